@@ -2,7 +2,7 @@ import { InputError, quote } from "@boltsight/runtime";
 import { parse } from "csv-parse/sync";
 import type { ReferencePoint } from "./scale.js";
 import { provenMark, readNumber, type DecimalMark } from "./spreadsheet-numbers.js";
-import { millimetresPer, toMillimetres, UNIT_NAMES } from "./units.js";
+import { millimetresPer, toMillimetres, UNIT_NAMES } from "@boltsight/geometry";
 
 const DELIMITERS = [",", ";", "\t", "|", " "];
 const AXES = ["u", "v", "x", "y", "z"];

@@ -1,6 +1,6 @@
 import type { Vec2 } from "@boltsight/geometry";
 import { quote, UsageError } from "@boltsight/runtime";
-import { millimetresPer, toMillimetres, UNIT_NAMES } from "./units.js";
+import { millimetresPer, toMillimetres, UNIT_NAMES } from "@boltsight/geometry";
 
 const SEPARATOR = /\s*(?:[x×✕✖*]|by)\s*/i;
 const LENGTH =

@@ -1,5 +1,5 @@
 import type { Quad } from "./polygon.js";
-import { cross3, dot3, transform3, transpose3, type Mat3, type Vec2, type Vec3 } from "./vector.js";
+import { cross3, dot3, multiply3, transform3, transpose3, type Mat3, type Vec2, type Vec3 } from "./vector.js";
 
 /** A projective map between two planes, acting on (x, y, 1). */
 export type Homography = Mat3;
@@ -18,12 +18,6 @@ export function invert3(m: Mat3): Mat3 {
   return matrixFromColumns(cross3(b, c), cross3(c, a), cross3(a, b)).map((value) => value / determinant) as Mat3;
 }
 
-/** The map that applies `inner` first. */
-export function composeHomographies(outer: Homography, inner: Homography): Homography {
-  const [a, b, c] = rowsOf(transpose3(inner));
-  return matrixFromColumns(transform3(outer, a), transform3(outer, b), transform3(outer, c));
-}
-
 export function applyHomography(h: Homography, [x, y]: Vec2): Vec2 {
   const w = h[6] * x + h[7] * y + h[8];
   return [(h[0] * x + h[1] * y + h[2]) / w, (h[3] * x + h[4] * y + h[5]) / w];
@@ -38,4 +32,4 @@ function fromBasis([a, b, c, d]: Quad): Homography {
 
 /** Takes each corner to its counterpart. Its third coordinate is positive on the last corner's side of the horizon. */
 export const homographyBetween = (from: Quad, to: Quad): Homography =>
-  composeHomographies(fromBasis(to), invert3(fromBasis(from)));
+  multiply3(fromBasis(to), invert3(fromBasis(from)));

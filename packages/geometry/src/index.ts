@@ -3,3 +3,4 @@ export * from "./camera.js";
 export * from "./polygon.js";
 export * from "./vector.js";
 export * from "./homography.js";
+export * from "./units.js";

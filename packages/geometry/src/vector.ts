@@ -35,3 +35,27 @@ export const transform3 = (m: Mat3, [x, y, z]: Vec3): Vec3 => [
   m[6] * x + m[7] * y + m[8] * z,
 ];
 export const transpose3 = (m: Mat3): Mat3 => [m[0], m[3], m[6], m[1], m[4], m[7], m[2], m[5], m[8]];
+
+export const IDENTITY3: Mat3 = [1, 0, 0, 0, 1, 0, 0, 0, 1];
+
+/** The map that applies `inner` first. */
+export function multiply3(outer: Mat3, inner: Mat3): Mat3 {
+  const row = (at: number) => transform3(transpose3(inner), outer.slice(at, at + 3) as Vec3);
+  return [...row(0), ...row(3), ...row(6)];
+}
+
+/** A rotation that takes `up`, a unit vector, to +z. */
+export function rotationToZ(up: Vec3): Mat3 {
+  const side = normalize3(cross3(Math.abs(up[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0], up));
+  return [...side, ...cross3(up, side), ...up];
+}
+
+export function rotationAboutZ(angleRad: number): Mat3 {
+  const [cos, sin] = [Math.cos(angleRad), Math.sin(angleRad)];
+  return [cos, -sin, 0, sin, cos, 0, 0, 0, 1];
+}
+
+export function distanceToSegment(point: Vec2, [start, end]: [Vec2, Vec2]): number {
+  const along = sub2(end, start);
+  return distance2(point, lerp2(start, end, clamp(dot2(sub2(point, start), along) / (dot2(along, along) || 1), 0, 1)));
+}
