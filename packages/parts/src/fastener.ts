@@ -1,16 +1,19 @@
 import type { FastenerSize } from "./catalogue.js";
 import type { Ring } from "./lathe.js";
 
-export const FASTENER_KINDS = ["shank", "hex", "flange", "socket", "pan", "nut"] as const;
+export const FASTENER_KINDS = ["shank", "hex", "flange", "socket", "pan", "countersunk", "dome", "nut", "cap"] as const;
 export type FastenerKind = (typeof FASTENER_KINDS)[number];
 
 /** Stands on z = 0 with its axis along z, any head uppermost. Only what shows above the surface is modelled. */
 export interface Fastener {
   type: "fastener";
-  kind: FastenerKind;
+  /** A washer by itself lies flat, and is loose. */
+  kind: FastenerKind | "washer";
   size: FastenerSize;
   /** The thread that shows: under a head, above a nut, or all of a bare shank. */
   threadMm: number;
+  /** Of that length, the stretch next to the head that is left smooth. */
+  plainMm?: number;
   washer: boolean;
   /** The thread's lower end is a free tip, not sunk in a hole. */
   loose: boolean;
@@ -70,6 +73,49 @@ function recess(section: Ring["section"], radiusMm: number, topMm: number, depth
   ];
 }
 
+function screwDrive(variant: number, widthMm: number, topMm: number, depthMm: number, taper: number): Ring[] {
+  const drives = [
+    "cross",
+    "cross",
+    "cross",
+    "cross",
+    "hexagon",
+    "hexagon",
+    "star",
+    "square",
+    "square",
+    "slot",
+  ] as const;
+  const drive = drives[Math.floor(variant * drives.length)]!;
+  const reach = { cross: 0.31, slot: 0.36, hexagon: 0.23, star: 0.23, square: 0.18 }[drive];
+  // The variant's lower digits vary the recess's size and depth apart from its kind.
+  const [size, shade] = [(variant * 37) % 1, (variant * 211) % 1];
+  return recess(drive, widthMm * reach * (0.85 + 0.3 * size), topMm, depthMm, drive === "cross" ? 0.5 : taper).map(
+    (ring) => ({ ...ring, light: ring.light! + (1 - ring.light!) * 0.6 * shade ** 2 }),
+  );
+}
+
+function dome(radiusMm: number, zMm: number, heightMm: number): Ring[] {
+  return [
+    { radiusMm, zMm },
+    { radiusMm: radiusMm * 0.85, zMm: zMm + heightMm * 0.45, smooth: true },
+    { radiusMm: radiusMm * 0.5, zMm: zMm + heightMm * 0.85, smooth: true },
+    { radiusMm: 0, zMm: zMm + heightMm },
+  ];
+}
+
+function washerProfile({ size: { diameterMm, washer }, variant }: Fastener): Ring[] {
+  const outerMm = (washer[0] / 2) * (variant < 0.75 ? 0.9 + 0.3 * variant : 2 * variant - 0.4);
+  const [innerMm, topMm] = [diameterMm * 0.54, washer[1] * (0.6 + 0.5 * ((variant * 37) % 1))];
+  return [
+    { radiusMm: outerMm, zMm: 0, light: 0.5 },
+    { radiusMm: outerMm, zMm: topMm * 0.8 },
+    { radiusMm: outerMm - topMm * 0.3, zMm: topMm },
+    { radiusMm: innerMm, zMm: topMm },
+    { radiusMm: innerMm, zMm: 0, light: 0.45 },
+  ];
+}
+
 /** Each takes the height at which it starts. */
 const HEADS: Record<Exclude<FastenerKind, "shank">, (fastener: Fastener, zMm: number) => Ring[]> = {
   hex: hexHead,
@@ -93,14 +139,33 @@ const HEADS: Record<Exclude<FastenerKind, "shank">, (fastener: Fastener, zMm: nu
   },
   pan({ size, variant }, zMm) {
     const [widthMm, heightMm] = size.pan;
-    const topMm = zMm + heightMm;
-    const drive = variant < 0.5 ? "cross" : variant < 0.7 ? "hexagon" : variant < 0.85 ? "star" : "slot";
-    const slender = drive === "cross" || drive === "slot";
     return [
       { radiusMm: widthMm / 2, zMm, light: 0.8 },
-      { radiusMm: widthMm / 2, zMm: zMm + heightMm * (slender ? 0.5 : 0.25) },
-      { radiusMm: widthMm * 0.39, zMm: zMm + heightMm * 0.82, smooth: true },
-      ...recess(drive, widthMm * (slender ? 0.31 : 0.21), topMm, heightMm * 0.6, drive === "cross" ? 0.5 : 0.95),
+      { radiusMm: widthMm / 2, zMm: zMm + heightMm * (0.2 + 0.35 * ((variant * 13) % 1)) },
+      { radiusMm: widthMm * 0.42, zMm: zMm + heightMm * 0.82, smooth: true },
+      ...screwDrive(variant, widthMm, zMm + heightMm, heightMm * 0.6, 0.8),
+    ];
+  },
+  countersunk({ size, variant, threadMm }, zMm) {
+    const widthMm = size.pan[0];
+    // Screwed home, only its rim stands above the surface.
+    const coneMm = threadMm > 0 ? (widthMm - size.diameterMm) / 2 : 0;
+    const topMm = zMm + coneMm + widthMm * 0.05;
+    return [
+      { radiusMm: widthMm / 2, zMm: zMm + coneMm, light: 0.6 },
+      { radiusMm: widthMm * 0.47, zMm: topMm },
+      ...screwDrive(variant, widthMm, topMm, widthMm * 0.25, 0.55),
+    ];
+  },
+  dome({ size, variant }, zMm) {
+    const radiusMm = size.flange[0] / 2;
+    return [{ radiusMm, zMm, light: 0.6 }, ...dome(radiusMm, zMm + radiusMm * 0.12, radiusMm * (0.3 + 0.3 * variant))];
+  },
+  cap({ size, variant }, zMm) {
+    const [flatsMm, heightMm] = size.nut;
+    return [
+      ...hexagon(flatsMm, zMm, zMm + heightMm),
+      ...dome(flatsMm * 0.44, zMm + heightMm, flatsMm * (0.3 + 0.3 * variant)),
     ];
   },
   nut(fastener, zMm) {
@@ -115,7 +180,8 @@ const HEADS: Record<Exclude<FastenerKind, "shank">, (fastener: Fastener, zMm: nu
 };
 
 export function fastenerProfile(fastener: Fastener): Ring[] {
-  const { kind, size, threadMm, washer, loose } = fastener;
+  const { kind, size, threadMm, plainMm = 0, washer, loose } = fastener;
+  if (kind === "washer") return washerProfile(fastener);
   const radiusMm = size.diameterMm / 2;
   const rings: Ring[] = [];
   let zMm = 0;
@@ -128,7 +194,8 @@ export function fastenerProfile(fastener: Fastener): Ring[] {
     if (loose) rings.push({ radiusMm: 0, zMm }, { radiusMm: radiusMm * 0.78, zMm });
     rings.push({ radiusMm, zMm: loose ? radiusMm * 0.22 : zMm, light: loose ? 1 : 0.8 });
     zMm += threadMm;
-    rings.push({ radiusMm, zMm, threaded: true, light: 0.7 });
+    if (plainMm > 0) rings.push({ radiusMm, zMm: zMm - plainMm, threaded: true });
+    rings.push({ radiusMm, zMm, threaded: plainMm === 0, light: 0.7 });
   }
   return [...rings, ...HEADS[kind](fastener, zMm)];
 }

@@ -1,3 +1,7 @@
 export * from "./catalogue.js";
 export * from "./fastener.js";
+export * from "./item-catalogue.js";
+export * from "./model.js";
+export * from "./primitive.js";
 export * from "./shapes.js";
+export { pointsOf } from "./mesh.js";

@@ -1,17 +1,23 @@
 import { cross3, normalize2, normalize3, sidesOf, sub3, type Vec2, type Vec3 } from "@boltsight/geometry";
 import { fastenerProfile, type Fastener } from "./fastener.js";
-import { lathe, type Ring } from "./lathe.js";
-import { addStrip, addVertex, circlePoints, VERTEX_STRIDE, type Mesh } from "./mesh.js";
+import { itemMesh } from "./item.js";
+import { lathe } from "./lathe.js";
+import { addStrip, addVertex, circlePoints, flattenBelow, PAINT_STRIDE, VERTEX_STRIDE, type Mesh } from "./mesh.js";
+import { primitiveMesh, type Primitive } from "./primitive.js";
 
-export { fastenerProfile, VERTEX_STRIDE, type Fastener, type Mesh };
+export { fastenerProfile, PAINT_STRIDE, VERTEX_STRIDE, type Fastener, type Mesh };
 
-export const PRIMITIVE_KINDS = ["cube", "sphere", "cylinder", "cone"] as const;
-export type PrimitiveKind = (typeof PRIMITIVE_KINDS)[number];
-
-/** Stands on z = 0, centred on the z axis. */
-export interface Primitive {
-  type: PrimitiveKind;
+/** A made-up object that fills this box, standing on z = 0 and centred on the z axis. */
+export interface Item {
+  type: "item";
+  seed: number;
   sizeMm: Vec3;
+}
+
+/** One of a dataset's own meshes, by its number. */
+export interface ModelShape {
+  type: "model";
+  model: number;
 }
 
 export interface Cable {
@@ -29,31 +35,10 @@ export interface Wall {
   bevelMm: number;
 }
 
-export type Shape = Fastener | Primitive | Cable | Wall;
+export type Shape = Fastener | Primitive | Cable | Wall | Item | ModelShape;
 
-const SPHERE_BANDS = 8;
-
-// prettier-ignore
-const UNIT_PROFILES: Record<PrimitiveKind, Ring[]> = {
-  cube: [{ radiusMm: 0.5, zMm: 0, section: "square" }, { radiusMm: 0.5, zMm: 1, section: "square" }, { radiusMm: 0, zMm: 1 }],
-  cylinder: [{ radiusMm: 0.5, zMm: 0 }, { radiusMm: 0.5, zMm: 1 }, { radiusMm: 0, zMm: 1 }],
-  cone: [{ radiusMm: 0.5, zMm: 0 }, { radiusMm: 0, zMm: 1 }],
-  sphere: circlePoints(2 * SPHERE_BANDS).slice(0, SPHERE_BANDS + 1).map(([cos, sin], band) => {
-    const pole = band % SPHERE_BANDS === 0;
-    return { radiusMm: pole ? 0 : sin / 2, zMm: (1 - cos) / 2, smooth: !pole };
-  }),
-};
-
-function primitiveMesh({ type, sizeMm }: Primitive, detail: number): Mesh {
-  const mesh = lathe(UNIT_PROFILES[type], type === "cube" ? 1 : detail);
-  for (let at = 0; at < mesh.vertices.length; at += VERTEX_STRIDE) {
-    for (let axis = 0; axis < 3; axis++) {
-      mesh.vertices[at + axis]! *= sizeMm[axis]!;
-      mesh.vertices[at + 3 + axis]! /= sizeMm[axis]!;
-    }
-  }
-  return mesh;
-}
+/** Just above the surface, which hides anything lower. */
+const FLUSH_MM = 0.02;
 
 function cableMesh({ pathMm, radiusMm }: Cable): Mesh {
   const mesh: Mesh = { vertices: [], indices: [] };
@@ -94,10 +79,16 @@ function wallMesh({ outlineMm, thicknessMm, bevelMm }: Wall): Mesh {
 }
 
 /** Round shapes get 12 × `detail` sides. Normals are not of unit length. */
-export function buildMesh(shape: Shape, detail: number): Mesh {
+export function buildMesh(shape: Shape, detail: number, models: { mesh: Mesh }[] = []): Mesh {
   switch (shape.type) {
-    case "fastener":
-      return lathe(fastenerProfile(shape), detail);
+    case "fastener": {
+      const mesh = lathe(fastenerProfile(shape), detail);
+      return shape.kind === "countersunk" && !shape.loose ? flattenBelow(mesh, FLUSH_MM) : mesh;
+    }
+    case "item":
+      return itemMesh(shape.seed, shape.sizeMm, detail);
+    case "model":
+      return models[shape.model]!.mesh;
     case "cable":
       return cableMesh(shape);
     case "wall":

@@ -1,0 +1,75 @@
+import { basename } from "node:path";
+import type { Vec3 } from "@boltsight/geometry";
+import { InputError, quote } from "@boltsight/runtime";
+import { Logger, NodeIO, Primitive, type Accessor, type Node } from "@gltf-transform/core";
+import { ALL_EXTENSIONS } from "@gltf-transform/extensions";
+import { MeshoptDecoder } from "meshoptimizer";
+import { Matrix4, Vector3 } from "three";
+import { toDisplay, type Piece, type Reader } from "./drawing.js";
+
+function valuesOf(accessor: Accessor, width: number, convert = (element: number[]) => element): Float32Array {
+  const values = new Float32Array(accessor.getCount() * width);
+  for (let at = 0; at < accessor.getCount(); at++) {
+    values.set(convert(accessor.getElement(at, [])).slice(0, width), at * width);
+  }
+  return values;
+}
+
+function piecesOf(node: Node): Piece[] {
+  const matrix = new Matrix4().fromArray(node.getWorldMatrix());
+  const primitives = node.getMesh()?.listPrimitives() ?? [];
+  return primitives
+    .filter((primitive) => primitive.getMode() === Primitive.Mode.TRIANGLES)
+    .map((primitive) => {
+      const [position, colours, uvs] = ["POSITION", "COLOR_0", "TEXCOORD_0"].map((name) =>
+        primitive.getAttribute(name),
+      );
+      const material = primitive.getMaterial();
+      const bytes = material?.getBaseColorTexture()?.getImage();
+      const stored = primitive.getIndices()?.getArray() ?? Array(position!.getCount()).keys();
+      // A mirroring node turns its triangles inside out.
+      const indices = matrix.determinant() < 0 ? Uint32Array.from(stored).reverse() : Uint32Array.from(stored);
+      return {
+        positions: valuesOf(position!, 3, (point) => new Vector3(...point).applyMatrix4(matrix).toArray()),
+        indices,
+        colour: material?.getBaseColorFactor().slice(0, 3).map(toDisplay) as Vec3 | undefined,
+        colours: colours ? valuesOf(colours, 3, (colour) => colour.map(toDisplay)) : undefined,
+        ...(bytes && uvs && { uvs: valuesOf(uvs, 2), texture: { bytes } }),
+      };
+    });
+}
+
+/** Some exporters leave a GLB's JSON short of the multiple of four bytes that the reader insists on. */
+function realigned(bytes: Buffer): Uint8Array | null {
+  const jsonBytes = bytes.toString("latin1", 0, 4) === "glTF" ? bytes.readUInt32LE(12) : 0;
+  if (jsonBytes % 4 === 0) return null;
+  const padding = Buffer.alloc(4 - (jsonBytes % 4), " ");
+  const padded = Buffer.concat([bytes.subarray(0, 20 + jsonBytes), padding, bytes.subarray(20 + jsonBytes)]);
+  padded.writeUInt32LE(jsonBytes + padding.length, 12);
+  return new Uint8Array(padded);
+}
+
+/** glTF is in metres by definition. */
+export const readGltf: Reader = async (bytes, path) => {
+  await MeshoptDecoder.ready;
+  const io = new NodeIO()
+    .setLogger(new Logger(Logger.Verbosity.SILENT))
+    .registerExtensions(ALL_EXTENSIONS)
+    .registerDependencies({ "meshopt.decoder": MeshoptDecoder });
+  const repaired = realigned(bytes);
+  const stored = await (repaired ? io.binaryToJSON(repaired) : io.readAsJSON(path)).catch(
+    (error: NodeJS.ErrnoException) => {
+      if (error.code !== "ENOENT") throw error;
+      throw new InputError(
+        `its texture or buffer ${quote(basename(error.path!))} is missing; copy it into the same folder`,
+      );
+    },
+  );
+  if (stored.json.extensionsUsed?.includes("KHR_draco_mesh_compression")) {
+    throw new InputError("it is compressed with Draco; export it without");
+  }
+  const root = (await io.readJSON(stored)).getRoot();
+  const pieces: Piece[] = [];
+  (root.getDefaultScene() ?? root.listScenes()[0])?.traverse((node) => pieces.push(...piecesOf(node)));
+  return { pieces, unitMm: 1000 };
+};
