@@ -6,6 +6,16 @@
 # With one seed, recipes share their random draws, so an edit leaves the rest of each scene alone. A recipe for
 # testing must not echo the training scenes: it sets `salt` to any word, and gets draws of its own.
 
+# A list of entries, each a whole-number `share` and the keys that differ. Samples are dealt to them in turn.
+mix: null
+
+# The last samples are kept out of training: first those that check it, then those that only `evaluate` sees.
+# With another --count, both keep their proportion.
+samples: { count: 8000, validation: 320, test: 0 }
+
+# Your own pictures, relative to the recipe: behind the workpiece, and on it. `share` of the scenes use them.
+folders: { backgrounds: null, textures: null, share: 0.8 }
+
 image:
   sizePx: [448, 448]
 
@@ -27,6 +37,9 @@ workpiece:
   lattice: 0.6 # a regular field of holes
   holes: [{ share: 1, range: 0 }, { share: 1, range: [1, 12] }] # single empty holes
   marks: [{ share: 1, range: [0, 4] }, { share: 1, range: [4, 30] }] # stains, specks, scratches, glints, print
+  sheets: 0 # of paper or other paint
+  printed: 0 # a made-up picture lies over its texture
+  worn: 0 # rust, dirt or flaking paint
 
 table:
   textures:
@@ -35,6 +48,9 @@ table:
   lattice: 0.5
   holes: [{ share: 2, range: 0 }, { share: 1, range: [1, 16] }]
   marks: [{ share: 1, range: [0, 8] }, { share: 1, range: [8, 45] }]
+  sheets: 0
+  printed: 0
+  worn: 0
   lookalike: 0.1 # its colour is drawn without regard to the workpiece's
   border: 0.3 # the table's edge, or a seam, is in view
 
@@ -57,6 +73,7 @@ camera:
 bolts:
   # Fewer are placed where no more fit.
   count: [{ share: 1, range: [0, 7] }, { share: 7, range: [8, 18] }, { share: 1, range: [19, 30] }]
+  # There are also countersunk, dome (a carriage bolt) and cap (a domed nut).
   kinds: { shank: 64, hex: 17, flange: 10, socket: 13, pan: 9, nut: 10 }
   # Of these sizes, a scene mostly uses the one whose shank looks nearest to `diameterPx` wide.
   sizes: [M2, M2.5, M3, M4, M5, M6, M8, M10, M12, M14, M16, M20, M24]
@@ -67,16 +84,22 @@ bolts:
       { share: 2, range: [14, 22] },
       { share: 1, range: [22, 35] },
     ]
-  # From assets/bolts; or painted; or solid, marble or gradient, in any colours and with `reflectivity`.
+  # From assets/bolts; or painted; or matching the workpiece; or solid, marble or gradient, in any colours and with `reflectivity`.
   finishes: { zinc: 28, stainless: 20, dull: 14, black-oxide: 22, yellow: 8, rusty: 2, painted: 6 }
   reflectivity: [0, 0.6]
   alike: 0.25 # all of a scene's bolts share a kind, size and finish
+  mixedSizes: 0 # a scene has many sizes
+  worn: 0
+  recessed: 0 # sits in a counterbore
+  piled: 0 # a loose part lies against or on another
+  looseWashers: 0 # a count; they are a class of their own
+  looseDiameters: [1.8, 6] # a loose bolt's length
   shankDiameters: [1, 5] # a bare shank's height
   leanDeg: [{ share: 2, range: 0 }, { share: 1, range: [0, 4] }] # a bare shank's play in its hole
   # The share kept of two draws that hardly anyone could tell from a hole or a stain.
   endOn: 0.1 # a bare shank that the camera sees from its tip
-  camouflaged: 0.1 # a dark bolt on a dark surface, or a matt one of its surface's brightness
-  sideLit: 0 # its top mirrors a dark ceiling, and is duller than its sides
+  camouflaged: 0.2 # a dark bolt on a dark surface, or a matt one of its surface's brightness
+  sideLit: 0.35 # its top mirrors a dark ceiling, and is duller than its sides
   proud: 0.25 # a head is not screwed home
   washer: 0.25
   loose: 0.15
@@ -85,21 +108,36 @@ bolts:
   inRows: 0.15 # along the rim; most discs and lids are bolted so in any case
   filled: [0.45, 1] # the share of a rim's holes that hold a bolt
 
+# Meshes, from --part or the catalogue, take the bolts' place. They use bolts.finishes, worn and onTable.
+items:
+  count: [3, 9]
+  sizePx: [30, 140] # the scene is scaled for a part to look this long; null leaves it to workpiece.longSideMm
+  ownColours: 0.8 # a file's colours and textures are kept, where it has any; otherwise it gets a finish
+  crowd: 0 # things that stand close by each part, and often hide some of it
+  catalogue: 0 # how many built-in made-up objects to use, item-01 onwards, each at most once in a scene
+  target: null # the one of them that is in every scene, and that the RGB-D paper's models learn
+
 clutter:
   distractors: [{ share: 1, range: 0 }, { share: 1, range: [1, 6] }] # of about a bolt's size
   shapes: { cube: 3, sphere: 3, cone: 3, cylinder: 1 }
   boltLike: false # whether a distractor may be a cylinder of a bolt's size and finish
   objects: [{ share: 3, range: 0 }, { share: 2, range: [1, 4] }] # larger things on the table
+  things: 0 # made-up objects of every colour and print
+  thingSize: [0.05, 0.3] # as a share of the picture
+  fittings: 0 # ribs, posts and pipes
   cables: [{ share: 3, range: 0 }, { share: 1, range: [1, 2] }]
   acrossEdge: 0.15 # a bar lies across an edge; cables may too
-  hiddenEdge: 0.04 # a bar hides a whole edge
+  hiddenEdge: 0.06 # a bar hides a whole edge
 
 lights:
-  rig: scattered # one to three lamps anywhere; or key-and-back
+  rig: scattered # one to three lamps anywhere; or key-and-back; or one that is fixed
   brightness: [0.85, 1.1]
   distanceMm: [600, 3000]
   aimDeg: 0 # how far a lamp points from the workpiece's centre
   shadow: [{ share: 5, range: [0, 0.12] }, { share: 4, range: [0.12, 0.35] }, { share: 1, range: [0.35, 0.65] }]
+  surroundings: 0 # metal mirrors a made-up picture of a room, not just streaks
+  dappled: 0 # patches of shade
+  tint: 0.08 # how far a lamp's colour may be from white
 
 sensor:
   exposure: [{ share: 8, range: [0.8, 1.15] }, { share: 1, range: [0.5, 0.8] }, { share: 1, range: [1.15, 1.3] }]
@@ -112,3 +150,10 @@ sensor:
   noise: [{ share: 4, range: [0.3, 2] }, { share: 1, range: [2, 6] }] # grey levels out of 255
   monochrome: 0.1
   jpegQuality: [{ share: 4, range: [75, 95] }, { share: 1, range: [35, 75] }]
+
+depth:
+  write: false
+  stepMm: 0.5 # one unit of the 16-bit PNG; a depth past 65,535 of them is an error
+  noiseMm: [0, 3] # at one metre; it grows with the square of the range
+  edgeHoles: [0, 0.8] # the chance of no reading beside a jump in depth
+  shineHoles: [0, 0.7] # and on polished metal

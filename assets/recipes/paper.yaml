@@ -1,6 +1,12 @@
 # Section 3.2 of Ameperosa and Bhounsule (IDETC2019-97393), with its exact ranges.
-# Lines marked "ours" fill in what the paper leaves open. The paper made 75,000 images.
+# Lines marked "ours" fill in what the paper leaves open.
 extends: fasteners
+
+# 50,000 images with one bolt and 25,000 with two, of which a tenth check the training.
+samples: { count: 75000, validation: 7500 }
+mix:
+  - { share: 2, bolts: { count: 1 } }
+  - { share: 1, bolts: { count: 2 } }
 
 workpiece:
   shapes: { rectangle: 1 }
@@ -36,7 +42,6 @@ camera:
   distortion: 0
 
 bolts:
-  count: [{ share: 2, range: 1 }, { share: 1, range: 2 }]
   kinds: { shank: 1 }
   sizes: [M6]
   finishes: { solid: 1, marble: 1, gradient: 1 }
@@ -46,6 +51,7 @@ bolts:
   leanDeg: 0
   endOn: 1
   camouflaged: 1
+  sideLit: 0
   washer: 0
   loose: 0
   onTable: 0

@@ -46,6 +46,7 @@ bolts:
   diameterPx: 16.8
   finishes: { zinc: 2, stainless: 2, black-oxide: 1, yellow: 1 }
   alike: 0
+  sideLit: 0
   shankDiameters: [2, 3]
   leanDeg: 0
   proud: 0

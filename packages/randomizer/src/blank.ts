@@ -1,6 +1,6 @@
 import { add2, length2, sub2, type Quad, type Vec2 } from "@boltsight/geometry";
 import { heading, offsetBy, rotate2 } from "./plane.js";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
 import type { Blank } from "./scene.js";
 

@@ -1,11 +1,12 @@
 import { clamp, normalize3 } from "@boltsight/geometry";
 import type { Catalogue, Fastener, FastenerKind, FastenerSize } from "@boltsight/parts";
-import { luminance } from "./colour.js";
-import { sampleMaterial } from "./material.js";
-import { attempt, type Random, type Shares } from "./random.js";
+import { luminance, tint } from "./colour.js";
+import { mattMaterial, sampleMaterial } from "./material.js";
+import { attempt, type Random, type Shares } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
 import type { Material, Rgb } from "./scene.js";
 import type { Stage } from "./stage.js";
+import { sampleWear } from "./weather.js";
 
 export interface Design {
   shape: Fastener;
@@ -21,9 +22,17 @@ interface Style {
 /** A shank that looks shorter than this many diameters is seen end on. */
 const END_ON_DIAMETERS = 0.8;
 const REDRAWS = 5;
+const WASHER_FINISHES = { zinc: 8, stainless: 6, dull: 8, "black-oxide": 1, yellow: 1, rusty: 0.5 };
 
 /** A bare shank or a stud that lay loose would have no head to tell its ends apart. */
-const headedKinds = ({ hex, flange, socket, pan }: Shares<FastenerKind>) => ({ hex, flange, socket, pan });
+const headedKinds = ({ hex, flange, socket, pan, countersunk, dome }: Shares<FastenerKind>) => ({
+  hex,
+  flange,
+  socket,
+  pan,
+  countersunk,
+  dome,
+});
 
 function isCamouflaged({ colours, metal, gloss }: Material, ground: Rgb): boolean {
   const [own, other] = [luminance(colours[0]), luminance(ground)];
@@ -44,6 +53,7 @@ export class BoltDesigner {
   readonly canLieLoose: boolean;
   private readonly sizes: FastenerSize[];
   private readonly alike: boolean;
+  private readonly mixedSizes: boolean;
   /** How much of an upright length the camera sees. */
   private readonly foreshortening: number;
   private common: Style | null = null;
@@ -60,6 +70,7 @@ export class BoltDesigner {
     this.usualSize = this.sizes.reduce((best, size) => (misfit(size) < misfit(best) ? size : best));
     this.canLieLoose = Object.values(headedKinds(recipe.kinds)).some(Boolean);
     this.alike = random.chance(recipe.alike);
+    this.mixedSizes = random.chance(recipe.mixedSizes);
     this.foreshortening = Math.sin(Math.acos(normalize3(stage.view.eyeMm)[2]));
   }
 
@@ -72,7 +83,7 @@ export class BoltDesigner {
         finish: random.choose(recipe.finishes),
         variant: random.next(),
       };
-      const design = this.inStyle(style, loose);
+      const design = this.inStyle(style, loose, ground);
       const { kind, threadMm, size } = design.shape;
       const endOn = kind === "shank" && threadMm * this.foreshortening < END_ON_DIAMETERS * size.diameterMm;
       const dropped =
@@ -85,36 +96,56 @@ export class BoltDesigner {
     return attempt(REDRAWS, () => draw(false)) ?? draw(true)!;
   }
 
-  private inStyle(style: Style, loose: boolean): Design {
+  /** One that lies by itself. */
+  washer(ground: Rgb): Design {
+    const { random } = this;
+    const size = this.anySize();
+    const shape = { kind: "washer", size, threadMm: 0, washer: false, loose: true, variant: random.next() } as const;
+    const finish = random.choose(WASHER_FINISHES);
+    return { shape: { type: "fastener", ...shape }, material: this.material(finish, size, ground) };
+  }
+
+  private inStyle(style: Style, loose: boolean, ground: Rgb): Design {
     const { random, recipe } = this;
     const headed = headedKinds(recipe.kinds);
     const kind = loose && !(style.kind in headed) ? random.choose(headed) : style.kind;
     const size = this.anySize();
-    const threadMm = size.diameterMm * this.threadDiameters(kind, loose);
-    const washer = !loose && kind !== "flange" && random.chance(recipe.washer * (kind === "shank" ? 0.2 : 1));
-    const material = sampleMaterial(
-      style.finish,
-      random.draw(recipe.reflectivity),
-      size.diameterMm,
-      this.catalogue,
-      random,
-    );
+    const diameters = this.threadDiameters(kind, loose);
+    const plainMm =
+      loose && diameters > 4.5 && random.chance(0.65) ? size.diameterMm * (diameters - random.between(2, 4)) : 0;
+    const takesWasher = !loose && !["flange", "countersunk", "dome"].includes(kind);
+    const washer = takesWasher && random.chance(recipe.washer * (kind === "shank" ? 0.2 : 1));
+    const threadMm = size.diameterMm * diameters;
     return {
-      shape: { type: "fastener", kind, size, threadMm, washer, loose, variant: style.variant },
-      material: recipe.sideLit > 0 && random.chance(recipe.sideLit) ? litFromTheSide(material, random) : material,
+      shape: { type: "fastener", kind, size, threadMm, plainMm, washer, loose, variant: style.variant },
+      material: this.material(style.finish, size, ground),
     };
+  }
+
+  private material(finish: string, { diameterMm }: FastenerSize, ground: Rgb): Material {
+    const { random, recipe } = this;
+    const cast = tint(random, 0.05);
+    const bare =
+      finish === "matching"
+        ? mattMaterial(ground.map((value, channel) => value * cast[channel]!) as Rgb, diameterMm, random)
+        : sampleMaterial(finish, random.draw(recipe.reflectivity), diameterMm, this.catalogue, random);
+    const material = finish !== "matching" && random.chance(recipe.sideLit) ? litFromTheSide(bare, random) : bare;
+    if (!random.chance(recipe.worn)) return material;
+    return { ...material, wear: sampleWear(material.colours[0], diameterMm * random.scale(0.04, 0.25), random) };
   }
 
   private anySize(): FastenerSize {
     const { random, sizes, usualSize } = this;
-    const steps = this.alike || random.chance(0.7) ? 0 : random.pick([-1, 1, 1, 2]);
+    const fewSteps = () => (this.alike || random.chance(0.7) ? 0 : random.pick([-1, 1, 1, 2]));
+    const steps = this.mixedSizes ? random.integer(-4, 2) : fewSteps();
     return sizes[clamp(sizes.indexOf(usualSize) + steps, 0, sizes.length - 1)]!;
   }
 
   private threadDiameters(kind: FastenerKind, loose: boolean): number {
     const { random, recipe } = this;
-    if (loose) return random.between(1.8, 6);
+    if (loose) return random.draw(recipe.looseDiameters);
     if (kind === "shank") return random.draw(recipe.shankDiameters);
+    if (kind === "cap" || kind === "dome") return 0;
     if (kind === "nut") return random.scale(0.4, 2.5);
     return random.chance(recipe.proud) ? random.scale(0.4, 3.5) : 0;
   }

@@ -4,12 +4,15 @@ import { blankCorners } from "./blank.js";
 import type { BoltDesigner, Design } from "./bolt-design.js";
 import { grey } from "./colour.js";
 import { nearestHoleMm, sampleHoleStyle } from "./holes.js";
-import { offsetBy, spot, tippedPose } from "./plane.js";
-import { attempt, repeat, type Random } from "./random.js";
+import { sampleHalo } from "./marks.js";
+import { capsule, offsetBy, overlap, spot, tippedPose, type Footprint } from "./plane.js";
+import { attempt, repeat, type Random } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
-import type { Blank, Hole, HoleStyle, Part, Plate, Rgb, Surface } from "./scene.js";
+import type { Blank, Hole, HoleStyle, Mark, Part as AnyPart, Plate, Rgb, Surface } from "./scene.js";
 import type { Level, Stage } from "./stage.js";
 import { meanColour } from "./surface.js";
+
+type Part = AnyPart & Design;
 
 const CLOSEST_DIAMETERS = 1.5;
 
@@ -34,8 +37,10 @@ function rimSites(blank: Blank, count: number, headMm: number, random: Random): 
 export class BoltPlacer {
   readonly parts: Part[] = [];
   readonly holes: Hole[] = [];
+  readonly marks: Mark[] = [];
   private readonly holeStyle: HoleStyle;
   private readonly ground: Rgb;
+  private readonly lying: { footprint: Footprint; level: Level; topMm: number }[] = [];
 
   constructor(
     private readonly recipe: Recipe["bolts"],
@@ -59,6 +64,7 @@ export class BoltPlacer {
     if (!inRows || !this.fillRim(count - looseCount)) {
       for (let placed = looseCount; placed < count; placed++) this.scatter(designer.design(false, this.ground));
     }
+    for (let left = random.count(recipe.looseWashers); left > 0; left--) this.drop(designer.washer(this.ground));
     for (let placed = 0; placed < looseCount; placed++) this.drop(designer.design(true, this.ground));
   }
 
@@ -114,7 +120,16 @@ export class BoltPlacer {
     const tipMm = offsetBy(baseMm, angleRad, lengthMm * Math.sin(leanRad));
     if (!stage.claim({ endsMm: [baseMm, tipMm], radiusMm: widthMm * (bare ? 0.54 : 0.5) }, level)) return null;
     const surfaceMm = stage.heightOf(level);
-    if (drill && shape.threadMm > 0 && random.chance(0.4)) {
+    const { wear } = design.material;
+    if (wear && random.chance(0.6)) this.marks.push(sampleHalo([...baseMm, surfaceMm], widthMm, wear.colour, random));
+    if (!bare && random.chance(this.recipe.recessed)) {
+      const radiusMm = (widthMm / 2) * random.between(1.02, 1.45);
+      this.holes.push({
+        centreMm: [...baseMm, surfaceMm],
+        radiusMm,
+        style: { ...this.holeStyle, depth: 0.4, rimWidth: 0.1 },
+      });
+    } else if (drill && shape.threadMm > 0 && random.chance(0.4)) {
       const radiusMm = (shape.size.diameterMm / 2) * random.between(1, 1.25);
       this.holes.push({ centreMm: [...baseMm, surfaceMm], radiusMm, style: this.holeStyle });
     }
@@ -124,18 +139,45 @@ export class BoltPlacer {
   private drop(design: Design): void {
     const { random, stage } = this;
     const { lengthMm, widthMm } = measureFastener(design.shape);
-    const { tiltRad, tipHeightMm } = restingPose(design.shape);
-    const level = stage.anyLevel(this.recipe.onTable, random);
+    const isFlat = design.shape.kind === "washer";
+    const reachMm = isFlat ? 0 : lengthMm / 2;
+    const beneath = this.lying.length > 0 && random.chance(this.recipe.piled) ? random.pick(this.lying) : null;
+    const level = beneath ? beneath.level : stage.anyLevel(this.recipe.onTable, random);
     attempt(20, () => {
-      const [tipMm, angleRad] = [stage.anyPoint(level, random), random.angle()];
-      if (
-        !tipMm ||
-        !stage.claim({ endsMm: [tipMm, offsetBy(tipMm, angleRad, lengthMm)], radiusMm: widthMm / 2 }, level)
-      )
-        return null;
-      const pose = tippedPose([...tipMm, stage.heightOf(level) + tipHeightMm], angleRad, Math.PI / 2 - tiltRad);
+      const centreMm = beneath
+        ? offsetBy(
+            random.pick(beneath.footprint.endsMm),
+            random.angle(),
+            (widthMm / 2 + beneath.footprint.radiusMm) * random.between(0.6, 1.3),
+          )
+        : stage.anyPoint(level, random);
+      if (!centreMm) return null;
+      const angleRad = random.angle();
+      const footprint = capsule(centreMm, angleRad, reachMm, widthMm / 2);
+      const under = beneath ? this.lying.filter((other) => overlap(footprint, other.footprint)) : [];
+      const floorMm = Math.max(stage.heightOf(level), ...under.map(({ topMm }) => topMm));
+      // A washer would slide off a bolt.
+      const fits =
+        under.length === 0
+          ? stage.claim(footprint, level)
+          : this.canPile(footprint, level, isFlat ? 0.25 * widthMm : 1.2 * widthMm, floorMm);
+      if (!fits) return null;
+      this.lying.push({ footprint, level, topMm: floorMm + (isFlat ? lengthMm : widthMm) });
+      if (isFlat) return this.add(design, tippedPose([...centreMm, floorMm], angleRad), level);
+      const { tiltRad, tipHeightMm } = restingPose(design.shape);
+      const pose = tippedPose([...footprint.endsMm[0], floorMm + tipHeightMm], angleRad, Math.PI / 2 - tiltRad);
       return this.add(design, pose, level);
     });
+  }
+
+  /** Takes ground that only other loose parts cover, if they do not lie too deep. */
+  private canPile(footprint: Footprint, level: Level, deepestMm: number, floorMm: number): boolean {
+    const loose = this.lying.map((other) => other.footprint);
+    return (
+      floorMm - this.stage.heightOf(level) <= deepestMm &&
+      this.stage.supports(footprint, level) &&
+      this.stage.claimAnywhere([footprint], loose)
+    );
   }
 
   private add(design: Design, pose: Part["pose"], plate: Level): Part {

@@ -22,7 +22,7 @@ import {
 } from "@boltsight/geometry";
 import { blankCorners, blankOutline, CORNER_SIGNS, type Layout } from "./blank.js";
 import { heading } from "./plane.js";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
 import { View } from "./view.js";
 
@@ -52,7 +52,7 @@ function sampleCamera(recipe: Recipe["camera"], sizePx: Vec2, outlineMm: Vec2[],
   const span = random.draw(recipe.span);
   const bounds = boxAround(outlineMm);
   // A close-up may be of any piece of the workpiece.
-  const aim = Math.min(1, random.draw(recipe.aim) + Math.max(0, span - 1.15) * random.next());
+  const aim = Math.min(1, random.draw(recipe.aim) + (recipe.positionMm ? 0 : Math.max(0, span - 1.15)) * random.next());
   const [aimX, aimY] = heading(random.angle(), aim / 2);
   const aimMm = add2(boxCentre(bounds), [aimX * bounds[2], aimY * bounds[3]]);
   const targetMm: Vec3 = [...aimMm, 0];

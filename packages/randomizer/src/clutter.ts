@@ -3,13 +3,13 @@ import type { Catalogue, Primitive, PrimitiveKind } from "@boltsight/parts";
 import { blankCorners, distanceToBlank } from "./blank.js";
 import { vividColour, workshopColour } from "./colour.js";
 import { mattMaterial, sampleMaterial } from "./material.js";
-import { offsetBy, spot, tippedPose, type Footprint } from "./plane.js";
-import { attempt, repeat, type Random } from "./random.js";
+import { capsule, offsetBy, spot, tippedPose, type Footprint } from "./plane.js";
+import { attempt, repeat, type Random } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
 import type { Material, Solid } from "./scene.js";
 import type { Stage } from "./stage.js";
 
-function standing(
+export function standing(
   shape: Primitive,
   centreMm: Vec2,
   surfaceMm: number,
@@ -21,16 +21,12 @@ function standing(
   return { shape, pose, material, surfaceMm, detail: stage.detailFor(shape.sizeMm[0], pose.translationMm) };
 }
 
-function footprintOf({ type, sizeMm: [length, width] }: Primitive, centreMm: Vec2, angleRad: number): Footprint {
+export function footprintOf({ type, sizeMm: [length, width] }: Primitive, centreMm: Vec2, angleRad: number): Footprint {
   if (type !== "cube") return spot(centreMm, length / 2);
-  const reachMm = Math.max(0, length - width) / 2;
-  return {
-    endsMm: [offsetBy(centreMm, angleRad, -reachMm), offsetBy(centreMm, angleRad, reachMm)],
-    radiusMm: width * Math.SQRT1_2,
-  };
+  return capsule(centreMm, angleRad, Math.max(0, length - width) / 2, width * Math.SQRT1_2);
 }
 
-const anyPaint = (random: Random) => (random.chance(0.65) ? workshopColour(random, 0.04) : vividColour(random));
+export const anyPaint = (random: Random) => (random.chance(0.65) ? workshopColour(random, 0.04) : vividColour(random));
 
 /** Things of about a bolt's size that are not bolts. */
 export function sampleDistractors(
@@ -91,7 +87,7 @@ function sampleBar(hidesEdge: boolean, stage: Stage, random: Random): Solid | nu
   if (!blank || blank.round) return null;
   const [start, end] = random.pick(sidesOf(blankCorners(blank)));
   const [x, y] = sub2(end, start);
-  const widthMm = Math.min(...blank.sizeMm) * random.between(hidesEdge ? 0.1 : 0.04, 0.22);
+  const widthMm = Math.min(...blank.sizeMm) * random.between(hidesEdge ? 0.06 : 0.04, 0.22);
   const lengthMm = hidesEdge ? length2([x, y]) * random.between(1.05, 1.3) : widthMm * random.scale(1.2, 6);
   const shape: Primitive = { type: "cube", sizeMm: [lengthMm, widthMm, widthMm * random.scale(0.05, 0.5)] };
   const centreMm = lerp2(start, end, hidesEdge ? 0.5 : random.next());

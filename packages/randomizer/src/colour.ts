@@ -1,5 +1,5 @@
 import { add3, clamp, dot3, scale3 } from "@boltsight/geometry";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Rgb } from "./scene.js";
 
 export const grey = (value: number): Rgb => [value, value, value];

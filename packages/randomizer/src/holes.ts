@@ -2,7 +2,7 @@ import { add2, clamp, scale3, sub2, type Vec2 } from "@boltsight/geometry";
 import { fromBlank } from "./blank.js";
 import { grey, mixColours, woodColour } from "./colour.js";
 import { rotate2, spot } from "./plane.js";
-import { attempt, repeat, type Random } from "./random.js";
+import { attempt, repeat, type Random } from "@boltsight/geometry/random";
 import type { Blank, Hole, HoleStyle, Lattice, Rgb, Surface } from "./scene.js";
 import type { Level, Stage } from "./stage.js";
 import { meanColour } from "./surface.js";

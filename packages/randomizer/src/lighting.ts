@@ -1,9 +1,10 @@
 import { add2, add3, scale3, toRadians, type Vec2, type Vec3 } from "@boltsight/geometry";
 import { grey, luminance, tint } from "./colour.js";
 import { heading } from "./plane.js";
-import { repeat, type Random } from "./random.js";
+import { repeat, type Random } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
-import type { Light, Lighting, Rgb, Sensor } from "./scene.js";
+import type { DepthSensor, Light, Lighting, Rgb, Sensor } from "./scene.js";
+import { galleryPicture } from "./weather.js";
 
 interface Lamp {
   azimuthRad: number;
@@ -14,15 +15,16 @@ interface Lamp {
 const YELLOW: Rgb = [1.06, 1, 0.8];
 const LIGHT_BLUE: Rgb = [0.82, 0.97, 1.15];
 
-const RIGS: Record<Recipe["lights"]["rig"], (random: Random) => { ambient: Rgb; lamps: Lamp[] }> = {
-  scattered: (random) => ({
-    ambient: scale3(tint(random, 0.05), random.scale(0.5, 4)),
+const RIGS: Record<Recipe["lights"]["rig"], (random: Random, cast: number) => { ambient: Rgb; lamps: Lamp[] }> = {
+  scattered: (random, cast) => ({
+    ambient: scale3(tint(random, 0.6 * cast), random.scale(0.5, 4)),
     lamps: repeat(random.integer(1, 3), () => ({
       azimuthRad: random.angle(),
       elevationRad: toRadians(random.between(22, 85)),
-      colour: scale3(tint(random, 0.08), random.between(0.3, 1)),
+      colour: scale3(tint(random, cast), random.between(0.3, 1)),
     })),
   }),
+  fixed: () => ({ ambient: grey(1.5), lamps: [{ azimuthRad: -2, elevationRad: 1, colour: grey(1) }] }),
   // Section 3.2.2 of the bolt paper: a key light anywhere on a hemisphere, and one about half as strong opposite it.
   "key-and-back"(random) {
     const key = { azimuthRad: random.angle(), elevationRad: Math.asin(random.next()), colour: YELLOW };
@@ -32,7 +34,7 @@ const RIGS: Record<Recipe["lights"]["rig"], (random: Random) => { ambient: Rgb; 
 };
 
 export function sampleLighting(recipe: Recipe["lights"], spanMm: number, random: Random): Lighting {
-  const { ambient, lamps } = RIGS[recipe.rig](random);
+  const { ambient, lamps } = RIGS[recipe.rig](random, random.draw(recipe.tint));
   const lights = lamps.map(({ azimuthRad, elevationRad, colour }): Light => {
     const [sideways, upwards] = heading(random.angle(), toRadians(random.draw(recipe.aimDeg)));
     const [level, up] = heading(Math.max(0.05, elevationRad + upwards));
@@ -54,7 +56,18 @@ export function sampleLighting(recipe: Recipe["lights"], spanMm: number, random:
     lights: lights.map((light) => ({ ...light, colour: scale3(light.colour, gain) })),
     slopePerMm,
     contactShadow: random.draw(recipe.shadow) * 0.8 + random.between(0, 0.12),
-    room: { brightness: random.between(0.7, 1.35), contrast: random.between(0.15, 1) },
+    room: {
+      brightness: random.between(0.7, 1.35),
+      contrast: random.between(0.15, 1),
+      ...(random.chance(recipe.surroundings) && { picture: galleryPicture(random) }),
+    },
+    ...(random.chance(recipe.dappled) && {
+      dapple: {
+        featureMm: spanMm * random.scale(0.15, 1),
+        depth: random.between(0.2, 0.65),
+        sharpness: random.scale(2, 30),
+      },
+    }),
   };
 }
 
@@ -76,3 +89,11 @@ export function sampleSensor(recipe: Recipe["sensor"], brightness: number, rando
     jpegQuality: random.count(recipe.jpegQuality),
   };
 }
+
+export const sampleDepthSensor = (recipe: Recipe["depth"], random: Random): DepthSensor => ({
+  stepMm: recipe.stepMm,
+  noiseMm: random.draw(recipe.noiseMm),
+  edgeHoles: random.draw(recipe.edgeHoles),
+  shineHoles: random.draw(recipe.shineHoles),
+  noiseSeed: random.integer(1, 2 ** 30),
+});

@@ -3,6 +3,7 @@ import { dirname, parse as parsePath, resolve } from "node:path";
 import type { Catalogue } from "@boltsight/parts";
 import { assetPath, InputError, LimitError, parseWith, readTextFile } from "@boltsight/runtime";
 import { parse } from "yaml";
+import { applyVariant, isTable, override, type Table } from "./mix.js";
 import { recipeSchema, type Recipe } from "./recipe.js";
 
 /** Holds every key; any other recipe says only what differs. */
@@ -10,9 +11,7 @@ export const DEFAULT_RECIPE = "fasteners";
 
 const MAX_RECIPE_BYTES = 1_000_000;
 
-type Table = Record<string, unknown>;
-const isTable = (value: unknown): value is Table =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
+const WHOLE_DATASET_KEYS = ["mix", "samples", "folders", "image", "depth"];
 
 export const builtInRecipes = (): string[] =>
   readdirSync(assetPath("recipes"))
@@ -46,24 +45,45 @@ async function readTable(path: string, shownAs: string): Promise<Table> {
   return value;
 }
 
-/** A key replaces its parent's whole value, so `kinds: { hex: 1 }` leaves only hex heads. */
-function override(parent: Table, child: Table): Table {
-  const sections = Object.entries(child).map(([name, section]): [string, unknown] => {
-    const inherited = parent[name];
-    const merges = isTable(inherited) && (section === null || isTable(section));
-    return [name, merges ? { ...inherited, ...section } : section];
+/** What a recipe sets holds in all of the mix that it inherits. */
+function inheritedMix({ mix }: Table, child: Table): Table {
+  if (!Array.isArray(mix)) return {};
+  const isSet = (section: string, key: string) => isTable(child[section]) && key in child[section];
+  const trimmed = (entry: Table) =>
+    Object.entries(entry).map(([name, section]): [string, unknown] => [
+      name,
+      isTable(section) ? Object.fromEntries(Object.entries(section).filter(([key]) => !isSet(name, key))) : section,
+    ]);
+  return { mix: (mix as Table[]).map((entry) => Object.fromEntries(trimmed(entry))) };
+}
+
+/** Folders are relative to the file that names them. */
+function anchored({ folders }: Table, folder: string): Table {
+  if (!isTable(folders)) return {};
+  const anchor = (value: unknown) => (typeof value === "string" && value ? resolve(folder, value) : value);
+  return { folders: Object.fromEntries(Object.entries(folders).map(([key, value]) => [key, anchor(value)])) };
+}
+
+function checkMix(recipe: Recipe, catalogue: Catalogue, shownAs: string): void {
+  recipe.mix?.forEach((entry, at) => {
+    const fixed = WHOLE_DATASET_KEYS.find((key) => key in entry);
+    if (fixed) throw new InputError(`${shownAs}: mix[${at}].${fixed} cannot vary in one dataset; move it out of mix`);
+    parseWith(recipeSchema(catalogue), applyVariant(recipe, entry), `${shownAs}, in mix[${at}]`);
   });
-  return { ...parent, ...Object.fromEntries(sections) };
 }
 
 async function load(nameOrPath: string, folder: string, catalogue: Catalogue, children: string[]): Promise<Recipe> {
   const path = locate(nameOrPath, folder);
   if (children.includes(path)) throw new InputError(`${nameOrPath} extends itself; extend ${DEFAULT_RECIPE} instead`);
   const { extends: parentName = DEFAULT_RECIPE, ...own } = await readTable(path, nameOrPath);
+  delete own.$schema;
   if (typeof parentName !== "string") throw new InputError(`${nameOrPath}: extends must be one recipe's name or file`);
   const isRoot = path === locate(DEFAULT_RECIPE, folder);
   const parent = isRoot ? {} : await load(parentName, dirname(path), catalogue, [...children, path]);
-  return parseWith(recipeSchema(catalogue), override(parent, { name: parsePath(path).name, ...own }), nameOrPath);
+  const child = { name: parsePath(path).name, ...inheritedMix(parent, own), ...own, ...anchored(own, dirname(path)) };
+  const recipe = parseWith(recipeSchema(catalogue), override(parent, child), nameOrPath);
+  checkMix(recipe, catalogue, nameOrPath);
+  return recipe;
 }
 
 /** Takes a built-in name, or the path of a YAML or JSON file. */

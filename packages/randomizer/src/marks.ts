@@ -1,7 +1,7 @@
-import type { Vec2 } from "@boltsight/geometry";
-import { grey, luminance, tint, vividColour, woodColour, workshopColour } from "./colour.js";
-import { repeat, type Random } from "./random.js";
-import type { Mark, Surface } from "./scene.js";
+import type { Vec2, Vec3 } from "@boltsight/geometry";
+import { grey, luminance, mixColours, tint, vividColour, woodColour, workshopColour } from "./colour.js";
+import { repeat, type Random } from "@boltsight/geometry/random";
+import type { Mark, Rgb, Surface } from "./scene.js";
 import type { Level, Stage } from "./stage.js";
 import { meanColour } from "./surface.js";
 
@@ -13,6 +13,8 @@ interface Setting {
 }
 
 type Form = Pick<Mark, "halfSizeMm" | "colour" | "opacity"> & Partial<Mark>;
+
+const CRISP = { softnessMm: [0, 0] as Vec2, raggedMm: 0, strokeMm: 0, letterMm: 0 };
 
 const both = (value: number): Vec2 => [value, value];
 const ink = ({ random, onLight }: Setting) =>
@@ -90,6 +92,41 @@ const FORMS = {
 
 const SHARES = { stain: 4, speck: 5, scratch: 5, glint: 2, print: 1.2, ring: 0.6, sticker: 0.4 };
 
+/** The dirt that gathers around a fastener, or the rust that runs from it. */
+export function sampleHalo(baseMm: Vec3, widthMm: number, colour: Rgb, random: Random): Mark {
+  const radiusMm = widthMm * random.between(0.5, 0.8);
+  return {
+    ...CRISP,
+    centreMm: baseMm,
+    angleRad: random.angle(),
+    halfSizeMm: [radiusMm * random.scale(1, 1.4), radiusMm],
+    cornerRadiusMm: radiusMm,
+    colour: random.chance(0.5) ? colour : grey(random.between(0, 0.2)),
+    opacity: [random.between(0.3, 0.9), random.between(0.1, 0.8)],
+    softnessMm: both(radiusMm * random.scale(0.06, 0.5)),
+    raggedMm: radiusMm * random.between(0.05, 0.4),
+  };
+}
+
+/** Sheets of paper, mats and patches of other paint, under everything else. */
+export function sampleSheets(count: number, surface: Surface, level: Level, stage: Stage, random: Random): Mark[] {
+  return repeat(count, (): Mark | null => {
+    const centreMm = stage.anyPoint(level, random);
+    const halfMm = stage.spanMm * random.scale(0.06, 0.35);
+    return (
+      centreMm && {
+        ...CRISP,
+        centreMm: [...centreMm, surface.heightMm],
+        angleRad: random.angle(),
+        halfSizeMm: [halfMm * random.between(1, 1.6), halfMm],
+        colour: mixColours(vividColour(random), grey(random.between(0.5, 0.95)), random.between(0, 0.9)),
+        opacity: both(1),
+        cornerRadiusMm: 0,
+      }
+    );
+  });
+}
+
 export function sampleMarks(
   count: number,
   surface: Surface,
@@ -107,10 +144,7 @@ export function sampleMarks(
       centreMm: [...centreMm, surface.heightMm],
       angleRad: random.chance(0.25) ? random.pick([0, Math.PI / 2]) : random.angle(),
       cornerRadiusMm: form.halfSizeMm[1],
-      softnessMm: [0, 0],
-      raggedMm: 0,
-      strokeMm: 0,
-      letterMm: 0,
+      ...CRISP,
       ...form,
     };
   });

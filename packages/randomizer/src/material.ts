@@ -1,7 +1,7 @@
 import { scale3 } from "@boltsight/geometry";
 import type { Catalogue } from "@boltsight/parts";
 import { anyColour, mixColours, tint, vividColour, workshopColour } from "./colour.js";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Material, Rgb } from "./scene.js";
 
 export const mattMaterial = (colour: Rgb, sizeMm: number, random: Random): Material => ({
@@ -36,7 +36,7 @@ export function sampleMaterial(
   catalogue: Catalogue,
   random: Random,
 ): Material {
-  if (finish === "painted") {
+  if (finish === "painted" || finish === "matching") {
     return mattMaterial(random.chance(0.6) ? workshopColour(random) : vividColour(random), sizeMm, random);
   }
   const plating = catalogue.finishes[finish];

@@ -2,7 +2,7 @@ import { add2, distance2, dot2, normalize2, scale2, sub2, type Vec2 } from "@bol
 import { cornerArc, fromBlank } from "./blank.js";
 import { nearestHoleMm } from "./holes.js";
 import { heading } from "./plane.js";
-import { repeat, type Random } from "./random.js";
+import { repeat, type Random } from "@boltsight/geometry/random";
 import type { Blank, Lattice } from "./scene.js";
 
 /** Enough that a straight edge follows the lens's curve. */

@@ -1,10 +1,8 @@
 import {
   add2,
-  clamp,
   cross2,
   distance2,
-  dot2,
-  lerp2,
+  distanceToSegment,
   sub2,
   type Mat3,
   type Pose,
@@ -56,11 +54,6 @@ export interface Footprint {
   radiusMm: number;
 }
 
-function distanceToSegment(point: Vec2, [start, end]: [Vec2, Vec2]): number {
-  const along = sub2(end, start);
-  return distance2(point, lerp2(start, end, clamp(dot2(sub2(point, start), along) / (dot2(along, along) || 1), 0, 1)));
-}
-
 const straddles = ([a, b]: [Vec2, Vec2], [c, d]: [Vec2, Vec2]): boolean =>
   cross2(sub2(b, a), sub2(c, a)) * cross2(sub2(b, a), sub2(d, a)) < 0;
 
@@ -76,5 +69,11 @@ export function overlap(
     b.some((end) => distanceToSegment(end, a) < reachMm)
   );
 }
+
+/** Lies along `angleRad`, `reachMm` to each side of its centre. */
+export const capsule = (centreMm: Vec2, angleRad: number, reachMm: number, radiusMm: number): Footprint => ({
+  endsMm: [offsetBy(centreMm, angleRad, -reachMm), offsetBy(centreMm, angleRad, reachMm)],
+  radiusMm,
+});
 
 export const spot = (centreMm: Vec2, radiusMm: number): Footprint => ({ endsMm: [centreMm, centreMm], radiusMm });

@@ -4,7 +4,7 @@ import { sampleCoreColour, sampleHoleStyle, samplePlateLattice, sampleTableLatti
 import { mattMaterial } from "./material.js";
 import { sampleOutline } from "./outline.js";
 import { spot, tippedPose } from "./plane.js";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Recipe } from "./recipe.js";
 import type { Hole, Plate, Surface } from "./scene.js";
 import type { Stage } from "./stage.js";

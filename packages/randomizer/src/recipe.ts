@@ -1,6 +1,6 @@
 import { FASTENER_KINDS, PRIMITIVE_KINDS, type Catalogue } from "@boltsight/parts";
 import { z } from "zod";
-import type { Range, Shares, Spread } from "./random.js";
+import type { Range, Shares, Spread } from "@boltsight/geometry/random";
 
 export const TEXTURES = [
   "paint",
@@ -10,6 +10,7 @@ export const TEXTURES = [
   "fibreboard",
   "streaked",
   "blotched",
+  "enamel",
   "solid",
   "marble",
   "gradient",
@@ -17,9 +18,10 @@ export const TEXTURES = [
 export type Texture = (typeof TEXTURES)[number];
 
 /** The bolt paper's three textures, in any colours, are finishes too. */
-const COATINGS = ["painted", "solid", "marble", "gradient"] as const;
+const COATINGS = ["painted", "matching", "solid", "marble", "gradient"] as const;
 
 const MAX_SIDE_PX = 4096;
+export const MAX_SAMPLES = 10_000_000;
 
 function rangeProblem(value: unknown, low: number, high: number, whole: boolean): string | null {
   const bounds: unknown[] = Array.isArray(value) ? value : [value, value];
@@ -33,16 +35,28 @@ function rangeProblem(value: unknown, low: number, high: number, whole: boolean)
 
 const mixSchema = z.array(z.strictObject({ share: z.number().positive(), range: z.custom<Range>() })).min(1);
 
+function spreadJsonSchema(minimum: number, maximum: number, whole: boolean) {
+  const value = { type: whole ? "integer" : "number", minimum, maximum };
+  const range = { anyOf: [value, { type: "array", items: value, minItems: 2, maxItems: 2 }] };
+  const share = { type: "number", exclusiveMinimum: 0 };
+  const weighted = { type: "object", properties: { share, range }, required: ["share", "range"] };
+  return { anyOf: [...range.anyOf, { type: "array", items: weighted, minItems: 1 }] };
+}
+
 // One check, since a union would answer a wrong value with a complaint about each of its three forms.
 const spread = (low: number, high: number, whole = false) =>
-  z.custom<Spread>().superRefine((value, context) => {
-    const ranges = mixSchema.safeParse(value).data?.map(({ range }) => range) ?? [value];
-    const message = ranges.map((range) => rangeProblem(range, low, high, whole)).find(Boolean);
-    if (message) context.addIssue({ code: "custom", message });
-  });
+  z
+    .custom<Spread>()
+    .superRefine((value, context) => {
+      const ranges = mixSchema.safeParse(value).data?.map(({ range }) => range) ?? [value];
+      const message = ranges.map((range) => rangeProblem(range, low, high, whole)).find(Boolean);
+      if (message) context.addIssue({ code: "custom", message });
+    })
+    .meta(spreadJsonSchema(low, high, whole));
 
 const count = (high: number) => spread(0, high, true);
 const chance = z.number("write a chance from 0 to 1").min(0).max(1);
+const folder = z.string().min(1).nullable();
 const sidePx = z.int().min(32).max(MAX_SIDE_PX);
 
 const shares = <Name extends string>(names: readonly Name[]) =>
@@ -53,6 +67,7 @@ const shares = <Name extends string>(names: readonly Name[]) =>
       `choose among ${names.join(", ")}`,
     )
     .refine((table) => Object.values(table).some((share) => share > 0), "give at least one a share above 0")
+    .meta({ propertyNames: { enum: names } })
     .transform((table) => table as Shares<Name>);
 
 const surface = {
@@ -61,6 +76,9 @@ const surface = {
   lattice: chance,
   holes: count(200),
   marks: count(200),
+  sheets: count(20),
+  printed: chance,
+  worn: chance,
 };
 
 /** assets/recipes/fasteners.yaml explains every key. */
@@ -68,6 +86,14 @@ export const recipeSchema = (catalogue: Catalogue) =>
   z.strictObject({
     name: z.string(),
     salt: z.string().optional(),
+    mix: z
+      .array(z.looseObject({ share: z.int().min(1).max(1000) }))
+      .min(1)
+      .nullable(),
+    samples: z
+      .strictObject({ count: z.int().min(1).max(MAX_SAMPLES), validation: z.int().min(0), test: z.int().min(0) })
+      .refine(({ count, validation, test }) => validation + test < count, "leave some samples to train on"),
+    folders: z.strictObject({ backgrounds: folder, textures: folder, share: chance }),
     image: z.strictObject({ sizePx: z.tuple([sidePx, sidePx]) }),
     workpiece: z.strictObject({
       shapes: shares(["rectangle", "lid", "disc", "pair", "none"]),
@@ -111,6 +137,12 @@ export const recipeSchema = (catalogue: Catalogue) =>
       finishes: shares([...Object.keys(catalogue.finishes), ...COATINGS]),
       reflectivity: spread(0, 1),
       alike: chance,
+      mixedSizes: chance,
+      worn: chance,
+      recessed: chance,
+      piled: chance,
+      looseWashers: count(200),
+      looseDiameters: spread(1, 30),
       shankDiameters: spread(0.5, 12),
       leanDeg: spread(0, 10),
       endOn: chance,
@@ -124,21 +156,35 @@ export const recipeSchema = (catalogue: Catalogue) =>
       inRows: chance,
       filled: spread(0, 1),
     }),
+    items: z.strictObject({
+      count: count(100),
+      sizePx: spread(4, MAX_SIDE_PX).nullable(),
+      ownColours: chance,
+      crowd: count(10),
+      catalogue: z.int().min(0).max(99),
+      target: z.string().nullable(),
+    }),
     clutter: z.strictObject({
       distractors: count(100),
       shapes: shares(PRIMITIVE_KINDS),
       boltLike: z.boolean(),
       objects: count(30),
+      things: count(100),
+      thingSize: spread(0.005, 1),
+      fittings: count(30),
       cables: count(10),
       acrossEdge: chance,
       hiddenEdge: chance,
     }),
     lights: z.strictObject({
-      rig: z.enum(["scattered", "key-and-back"]),
+      rig: z.enum(["scattered", "key-and-back", "fixed"]),
       brightness: spread(0.05, 3),
       distanceMm: spread(300, 1e5),
       aimDeg: spread(0, 45),
       shadow: spread(0, 1),
+      surroundings: chance,
+      dappled: chance,
+      tint: spread(0, 0.6),
     }),
     sensor: z.strictObject({
       exposure: spread(0.05, 4),
@@ -152,6 +198,32 @@ export const recipeSchema = (catalogue: Catalogue) =>
       monochrome: chance,
       jpegQuality: spread(5, 100, true),
     }),
+    depth: z.strictObject({
+      write: z.boolean(),
+      stepMm: z.number().min(0.001).max(100),
+      noiseMm: spread(0, 100),
+      edgeHoles: spread(0, 1),
+      shineHoles: spread(0, 1),
+    }),
   });
 
 export type Recipe = z.output<ReturnType<typeof recipeSchema>>;
+
+/** For editors. A recipe file may leave out any key, as it extends another. */
+export function recipeJsonSchema(catalogue: Catalogue): object {
+  const { $schema, properties } = z.toJSONSchema(recipeSchema(catalogue), {
+    io: "input",
+    unrepresentable: "any",
+    override({ jsonSchema }) {
+      if (jsonSchema.additionalProperties === false) delete jsonSchema.required;
+    },
+  });
+  const text = { type: "string" };
+  return {
+    $schema,
+    title: "boltsight recipe",
+    type: "object",
+    properties: { $schema: text, extends: text, ...properties },
+    additionalProperties: false,
+  };
+}

@@ -5,11 +5,12 @@ import {
   transform3,
   transpose3,
   type Camera,
+  type Mat3,
   type Pose,
   type Vec2,
   type Vec3,
 } from "@boltsight/geometry";
-import type { Fastener, Shape, Wall } from "@boltsight/parts/shapes";
+import type { Fastener, ModelShape, Shape, Wall } from "@boltsight/parts/shapes";
 
 // A Scene is in its own frame: z is up, and the first plate's top face is centred on the origin.
 
@@ -28,6 +29,34 @@ export interface Pattern {
   contrast: number;
   /** Where in the noise it starts. */
   offset: Vec2;
+}
+
+/** Pictures are numbered: first this many that the page paints for itself, then the dataset's own. */
+export const GALLERY_SIZE = 32;
+
+/** Patches of rust, dirt or flaking paint, on an uneven surface. */
+export interface Wear {
+  colour: Rgb;
+  /** From 0 to 1, as are the next two. */
+  coverage: number;
+  softness: number;
+  roughness: number;
+  featureMm: number;
+}
+
+/** A picture that is laid on a surface, or that stands behind the scene as a distant background does. */
+export interface Print {
+  picture: number;
+  isBackdrop: boolean;
+  /** In millimetres; a backdrop's, in pixels. */
+  size: Vec2;
+  angleRad: number;
+  offset: Vec2;
+  /** Its colours go through this matrix. */
+  tone: Mat3;
+  opacity: number;
+  /** In octaves. */
+  blur: number;
 }
 
 export interface HoleStyle {
@@ -73,6 +102,8 @@ export interface Surface {
   /** Beyond this line the surface gives way to another colour. */
   border: { pointMm: Vec2; angleRad: number; colour: Rgb; seamMm: number } | null;
   lattice: Lattice | null;
+  print?: Print;
+  wear?: Wear;
   /** How strongly what stands on it is mirrored. */
   mirror: number;
 }
@@ -90,6 +121,11 @@ export interface Material {
   streak: number;
   /** Turns the surroundings that it mirrors. */
   phase: number;
+  /** The mesh's own colours and textures multiply `colours`. */
+  ownPaint?: boolean;
+  /** So does this picture, which is wrapped around the solid. */
+  wrap?: { picture: number; widthMm: number };
+  wear?: Wear;
 }
 
 export interface Solid<S extends Shape = Shape> {
@@ -101,9 +137,11 @@ export interface Solid<S extends Shape = Shape> {
   detail: number;
   /** The height of what it rests on. */
   surfaceMm: number;
+  /** The box that it fills, for the shadow of a shape that is not a simple one. */
+  bulk?: { centreMm: Vec2; angleRad: number; sizeMm: Vec3 };
 }
 
-export interface Part extends Solid<Fastener> {
+export interface Part extends Solid<Fastener | ModelShape> {
   /** Which plate it is on; null on the table. */
   plate: number | null;
 }
@@ -160,7 +198,9 @@ export interface Lighting {
   slopePerMm: Vec2;
   contactShadow: number;
   /** What metal mirrors: how bright the room is, and how uneven. */
-  room: { brightness: number; contrast: number };
+  room: { brightness: number; contrast: number; picture?: number };
+  /** Patches of shade, as under a tree or a machine. */
+  dapple?: { featureMm: number; depth: number; sharpness: number };
 }
 
 export interface Sensor {
@@ -178,6 +218,18 @@ export interface Sensor {
   jpegQuality: number;
 }
 
+/** How a depth camera fails. */
+export interface DepthSensor {
+  /** What one unit of its 16 bits stands for. */
+  stepMm: number;
+  /** The standard deviation at one metre. It grows with the square of the range. */
+  noiseMm: number;
+  /** The chances of no reading beside a jump in depth, and on polished metal. */
+  edgeHoles: number;
+  shineHoles: number;
+  noiseSeed: number;
+}
+
 export interface Scene {
   sizePx: Vec2;
   /** Every ray of it points below the horizon, so of two things on one ray the higher is the nearer. */
@@ -190,6 +242,8 @@ export interface Scene {
   holes: Hole[];
   marks: Mark[];
   sensor: Sensor;
+  /** Null where the dataset has no depth. */
+  depthSensor: DepthSensor | null;
 }
 
 /** The parts come first, in their own order. */

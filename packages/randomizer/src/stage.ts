@@ -1,7 +1,7 @@
 import { lerp2, type Vec2, type Vec3 } from "@boltsight/geometry";
-import { distanceToBlank, fromBlank, type Layout } from "./blank.js";
+import { CORNER_SIGNS, distanceToBlank, fromBlank, type Layout } from "./blank.js";
 import { overlap, type Footprint } from "./plane.js";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { View } from "./view.js";
 
 /** A plate's number, or null for the table. */
@@ -42,18 +42,36 @@ export class Stage {
 
   /** Takes the ground if it is free and lies wholly on that level. */
   claim(footprint: Footprint, level: Level): boolean {
+    return this.supports(footprint, level) && this.claimAnywhere([footprint]);
+  }
+
+  supports(footprint: Footprint, level: Level): boolean {
     const { blanks } = this.layout;
-    const supported = [0, 0.25, 0.5, 0.75, 1].every((t) => {
+    return [0, 0.25, 0.5, 0.75, 1].every((t) => {
       const pointMm = lerp2(...footprint.endsMm, t);
       if (!this.view.pixel([...pointMm, this.heightOf(level)])) return false;
       if (level !== null) return distanceToBlank(blanks[level]!, pointMm) < -footprint.radiusMm * 1.3;
       return blanks.every((blank) => distanceToBlank(blank, pointMm) > footprint.radiusMm * 1.5);
     });
-    return supported && this.claimAnywhere([footprint]);
   }
 
-  claimAnywhere(footprints: Footprint[]): boolean {
-    if (footprints.some((footprint) => this.taken.some((other) => overlap(footprint, other)))) return false;
+  isFree(footprint: Footprint, ignored: Footprint[] = []): boolean {
+    return !this.taken.some((other) => overlap(footprint, other) && !ignored.includes(other));
+  }
+
+  /** Whether all of an upright box lies well in front of the camera, as it must to be drawn. */
+  canDraw({ endsMm, radiusMm }: Footprint, fromMm: number, toMm: number): boolean {
+    const corners = endsMm.flatMap(([x, y]) =>
+      CORNER_SIGNS.map(([u, v]): Vec2 => [x + u * radiusMm, y + v * radiusMm]),
+    );
+    return (
+      toMm < 0.6 * this.view.eyeMm[2] &&
+      corners.every((corner) => this.view.pixel([...corner, fromMm]) && this.view.pixel([...corner, toMm]))
+    );
+  }
+
+  claimAnywhere(footprints: Footprint[], ignored: Footprint[] = []): boolean {
+    if (!footprints.every((footprint) => this.isFree(footprint, ignored))) return false;
     this.taken.push(...footprints);
     return true;
   }

@@ -1,6 +1,6 @@
 import { scale3, type Vec2 } from "@boltsight/geometry";
-import { anyColour, grey, luminance, mixColours, tint, woodColour, workshopColour } from "./colour.js";
-import { attempt, type Random } from "./random.js";
+import { anyColour, grey, luminance, mixColours, tint, vividColour, woodColour, workshopColour } from "./colour.js";
+import { attempt, type Random } from "@boltsight/geometry/random";
 import type { Recipe, Texture } from "./recipe.js";
 import type { Pattern, Rgb, Surface } from "./scene.js";
 import type { Level, Stage } from "./stage.js";
@@ -69,6 +69,15 @@ const LOOKS: Record<Texture, (random: Random) => Look> = {
     );
     return { ...cloudy(random, [colour, other], random.between(0, 0.15)), turbulence: 1, contrast: random.scale(1, 6) };
   },
+  enamel: (random) =>
+    cloudy(
+      random,
+      shaded(
+        mixColours(vividColour(random), grey(random.between(0.3, 1)), random.between(0, 0.6)),
+        random.between(0, 0.2),
+      ),
+      random.between(0, 0.05),
+    ),
   solid: (random) => ({ ...cloudy(random, shaded(anyColour(random), 0), 0), turbulence: 0 }),
   marble: (random) => ({
     ...cloudy(random, [anyColour(random), anyColour(random)], 0),

@@ -8,7 +8,7 @@ import {
   type Vec2,
   type Vec3,
 } from "@boltsight/geometry";
-import type { Random } from "./random.js";
+import type { Random } from "@boltsight/geometry/random";
 import { eyeOf, pixelOf } from "./scene.js";
 
 /** Answers what a camera sees, for placing things in its picture. */

@@ -1,10 +1,12 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { loadCatalogue } from "@boltsight/parts";
-import { builtInRecipes, loadRecipe, sampleScene } from "@boltsight/randomizer";
-import { InputError } from "@boltsight/runtime";
+import { builtInRecipes, loadRecipe, recipeJsonSchema, sampleScene } from "@boltsight/randomizer";
+import { assetPath, InputError } from "@boltsight/runtime";
+import { Ajv2020 } from "ajv/dist/2020.js";
 import { afterAll, expect, test } from "vitest";
+import { parse } from "yaml";
 
 const catalogue = await loadCatalogue();
 const dir = mkdtempSync(join(tmpdir(), "boltsight-"));
@@ -69,4 +71,30 @@ test.each([
 test("a camera that cannot be had is named as the cause", async () => {
   const recipe = await load("camera: { elevationDeg: 15, fovDeg: 90, span: 0.3 }");
   expect(() => sampleScene(recipe, catalogue, 1, 0)).toThrow(/no camera in its ranges/);
+});
+
+test("the published JSON Schema is up to date, takes every built-in recipe, and refuses a wrong one", () => {
+  const published = JSON.parse(readFileSync(assetPath("recipe.schema.json"), "utf8"));
+  expect(published, "run `npm run schema`").toEqual(JSON.parse(JSON.stringify(recipeJsonSchema(catalogue))));
+  const accepts = new Ajv2020({ strict: false }).compile(published);
+  for (const name of builtInRecipes())
+    expect(accepts(parse(readFileSync(assetPath("recipes", `${name}.yaml`), "utf8"))), name).toBe(true);
+  const wrong = [
+    { bolts: { cont: 3 } },
+    { bolts: { count: [1, 2, 3] } },
+    { camera: { fovDeg: 200 } },
+    { bolts: { kinds: { hexx: 1 } } },
+  ];
+  expect(wrong.map((recipe) => accepts(recipe))).toEqual([false, false, false, false]);
+});
+
+test("a mix is dealt exactly, and a recipe that extends it overrules all of it", async () => {
+  const countsOf = (recipe) =>
+    Array.from({ length: 30 }, (_, index) => sampleScene(recipe, catalogue, 1, index).parts.length);
+  expect(countsOf(await loadRecipe("paper", catalogue)).filter((count) => count === 2)).toHaveLength(10);
+  const path = join(dir, "three.yaml");
+  writeFileSync(path, "extends: paper\nbolts: { count: 3 }");
+  expect(new Set(countsOf(await loadRecipe(path, catalogue)))).toEqual(new Set([3]));
+  writeFileSync(path, "mix: [{ share: 1, camera: { fovDeg: [40, 35] } }]");
+  await expect(loadRecipe(path, catalogue)).rejects.toThrow(/in mix\[0\]: camera\.fovDeg is \[40,35\]/);
 });

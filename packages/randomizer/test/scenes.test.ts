@@ -86,7 +86,8 @@ describe("fasteners", () => {
       0,
       30,
     );
-    for (const kind of FASTENER_KINDS) expect(shareOf(parts, ({ shape }) => shape.kind === kind)).toBeGreaterThan(0.05);
+    for (const kind of ["shank", "hex", "flange", "socket", "pan", "nut"])
+      expect(shareOf(parts, ({ shape }) => shape.kind === kind)).toBeGreaterThan(0.05);
     expect(new Set(parts.filter(({ shape }) => shape.loose).map(({ shape }) => shape.kind))).toEqual(
       new Set(["hex", "flange", "socket", "pan"]),
     );

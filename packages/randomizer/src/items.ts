@@ -1,0 +1,85 @@
+import { add3, multiply3, rotationAboutZ, transform3 } from "@boltsight/geometry";
+import { attempt, repeat, type Random } from "@boltsight/geometry/random";
+import type { Model } from "@boltsight/parts";
+import { tint } from "./colour.js";
+import { sampleMaterial } from "./material.js";
+import { capsule } from "./plane.js";
+import type { Recipe } from "./recipe.js";
+import type { Material, Part, Rgb } from "./scene.js";
+import type { Stage } from "./stage.js";
+import type { Stock } from "./stock.js";
+import { sampleWear } from "./weather.js";
+
+/** A part that would look smaller is left to the scenes that are scaled for it. */
+const LEAST_PX = 8;
+
+export const longestMmOf = ({ sizeMm }: Model): number => Math.max(...sizeMm);
+
+function itemMaterial(model: Model, { items, bolts }: Recipe, stock: Stock, random: Random): Material {
+  const featureMm = Math.min(...model.sizeMm);
+  const plated = sampleMaterial(
+    random.choose(bolts.finishes),
+    random.draw(bolts.reflectivity),
+    featureMm,
+    stock,
+    random,
+  );
+  if (!model.mesh.paint || !random.chance(items.ownColours)) {
+    const wear = random.chance(bolts.worn) && { wear: sampleWear(plated.colours[0], featureMm * 0.08, random) };
+    return { ...plated, ...wear };
+  }
+  // A scan's colours are often darker than the part, as they hold the scanner's light.
+  const gain = random.scale(0.8, 1.35);
+  const colour = tint(random, 0.06).map((value) => value * gain) as Rgb;
+  const gloss = random.between(0, 0.6);
+  return {
+    ...plated,
+    colours: [colour, colour],
+    metal: gloss * random.between(0, 0.3),
+    gloss,
+    streak: 0,
+    ownPaint: true,
+  };
+}
+
+/** A catalogue's items appear once each, the target first so that there is room for it. Other parts repeat. */
+function chooseModels(models: Model[], { count, catalogue, target }: Recipe["items"], random: Random): number[] {
+  const wanted = random.count(count);
+  if (catalogue === 0) return repeat(wanted, () => random.integer(0, models.length - 1));
+  const isTarget = (number: number) => Number(models[number]!.name === target);
+  return random
+    .shuffle([...models.keys()])
+    .sort((a, b) => isTarget(b) - isTarget(a))
+    .slice(0, wanted);
+}
+
+/** Sets the dataset's own meshes down, each in one of its stable poses and on ground of its own. */
+export function placeItems(recipe: Recipe, stock: Stock, stage: Stage, random: Random): Part[] {
+  const models = stock.models!;
+  return chooseModels(models, recipe.items, random).flatMap((number) => {
+    const model = models[number]!;
+    if (longestMmOf(model) < LEAST_PX * stage.mmPerPx) return [];
+    const rest = random.weighted(model.rests, ({ share }) => share);
+    const material = itemMaterial(model, recipe, stock, random);
+    const part = attempt(60, (): Part | null => {
+      const level = stage.anyLevel(model.mounted ? 0 : recipe.bolts.onTable, random);
+      const [centreMm, angleRad] = [stage.anyPoint(level, random), random.angle()];
+      if (!centreMm) return null;
+      const [footprint, surfaceMm] = [capsule(centreMm, angleRad, rest.reachMm, rest.radiusMm), stage.heightOf(level)];
+      if (!stage.canDraw(footprint, surfaceMm, surfaceMm + rest.sizeMm[2]) || !stage.claim(footprint, level))
+        return null;
+      const turn = rotationAboutZ(angleRad);
+      const translationMm = add3(transform3(turn, rest.translationMm), [...centreMm, surfaceMm]);
+      return {
+        shape: { type: "model", model: number },
+        pose: { rotation: multiply3(turn, rest.rotation), translationMm },
+        material,
+        detail: 1,
+        surfaceMm,
+        plate: level,
+        bulk: { centreMm, angleRad, sizeMm: rest.sizeMm },
+      };
+    });
+    return part ?? [];
+  });
+}

@@ -1,0 +1,130 @@
+import { lerp2, sub2, type Vec2, type Vec3 } from "@boltsight/geometry";
+import { attempt, repeat, type Random, type Spread } from "@boltsight/geometry/random";
+import type { Primitive } from "@boltsight/parts";
+import { anyPaint, footprintOf, standing } from "./clutter.js";
+import { grey, workshopColour } from "./colour.js";
+import { mattMaterial } from "./material.js";
+import { capsule, offsetBy, tippedPose } from "./plane.js";
+import type { Recipe } from "./recipe.js";
+import type { Material, Part, Plate, Solid } from "./scene.js";
+import type { Level, Stage } from "./stage.js";
+import { galleryPicture, sampleWear } from "./weather.js";
+
+/** Above the seeds of the catalogue's items. */
+const FIRST_SEED = 1000;
+
+function thingMaterial(sizeMm: number, textures: number[], random: Random): Material {
+  const kind = random.choose({ painted: 3, plain: 3, printed: 4, metal: 1 });
+  const colour = { painted: grey(1), printed: grey(1.05), plain: anyPaint(random), metal: workshopColour(random, 0.4) }[
+    kind
+  ];
+  const picture = textures.length > 0 && random.chance(0.5) ? random.pick(textures) : galleryPicture(random);
+  return {
+    ...mattMaterial(colour, sizeMm, random),
+    metal: kind === "metal" ? random.between(0.6, 1) : random.between(0, 0.25),
+    gloss: random.next(),
+    phase: random.angle(),
+    ownPaint: kind === "painted",
+    ...(kind === "printed" && { wrap: { picture, widthMm: sizeMm * random.scale(1.5, 9) } }),
+    ...(random.chance(0.25) && { wear: sampleWear(colour, sizeMm * random.scale(0.01, 0.06), random) }),
+  };
+}
+
+/** A thing of this length, at the first place from `anyPlace` where it fits. */
+function sampleThing(
+  lengthMm: number,
+  anyPlace: (radiusMm: number) => [Level, Vec2 | null],
+  textures: number[],
+  stage: Stage,
+  random: Random,
+): Solid | null {
+  const sizeMm: Vec3 = [lengthMm, lengthMm * random.between(0.35, 1), lengthMm * random.between(0.25, 1.2)];
+  const shape = { type: "item", seed: FIRST_SEED + random.integer(0, 1e9), sizeMm } as const;
+  const material = thingMaterial(lengthMm, textures, random);
+  return attempt(8, (): Solid | null => {
+    const [[level, centreMm], angleRad] = [anyPlace(sizeMm[1] * Math.SQRT1_2), random.angle()];
+    if (!centreMm) return null;
+    const [footprint, surfaceMm] = [footprintOf({ type: "cube", sizeMm }, centreMm, angleRad), stage.heightOf(level)];
+    const fits = stage.isFree(footprint) && stage.supports({ ...footprint, radiusMm: footprint.radiusMm * 0.5 }, level);
+    if (!fits || !stage.canDraw(footprint, surfaceMm, surfaceMm + sizeMm[2])) return null;
+    const pose = tippedPose([...centreMm, surfaceMm], angleRad);
+    const detail = lengthMm > 110 * stage.mmPerPx ? 2 : 1;
+    return { shape, pose, material, surfaceMm, detail, bulk: { centreMm, angleRad, sizeMm } };
+  });
+}
+
+/** Made-up objects, heaped on whatever ground is left. They may run into each other, as a muddle appears to. */
+export function sampleThings(recipe: Recipe["clutter"], textures: number[], stage: Stage, random: Random): Solid[] {
+  const anywhere = (): [Level, Vec2 | null] => {
+    const level = stage.anyLevel(0.88, random);
+    return [level, stage.anyPoint(level, random)];
+  };
+  return repeat(random.count(recipe.things), () =>
+    sampleThing(stage.spanMm * random.draw(recipe.thingSize), anywhere, textures, stage, random),
+  );
+}
+
+/** Things of a mesh part's own size that stand close by it, mostly on the camera's side. */
+export function sampleCrowd(crowd: Spread, parts: Part[], textures: number[], stage: Stage, random: Random): Solid[] {
+  return parts.flatMap(({ bulk, plate }) => {
+    const { centreMm, sizeMm } = bulk!;
+    const [x, y] = sub2([stage.view.eyeMm[0], stage.view.eyeMm[1]], centreMm);
+    const beside = (radiusMm: number): [Level, Vec2] => {
+      const angleRad = Math.atan2(y, x) + random.normal(random.pick([0.5, 2]));
+      return [plate, offsetBy(centreMm, angleRad, radiusMm + random.between(0.56 * sizeMm[1], 0.75 * sizeMm[0]))];
+    };
+    return repeat(random.count(crowd), () =>
+      sampleThing(Math.max(...sizeMm) * random.scale(0.5, 1.5), beside, textures, stage, random),
+    );
+  });
+}
+
+function lyingPipe(radiusMm: number, lengthMm: number, startMm: Vec2, angleRad: number, surfaceMm: number) {
+  const shape: Primitive = { type: "cylinder", sizeMm: [2 * radiusMm, 2 * radiusMm, lengthMm] };
+  const centreMm = lerp2(startMm, offsetBy(startMm, angleRad, lengthMm), 0.5);
+  return {
+    shape,
+    pose: tippedPose([...startMm, surfaceMm + radiusMm], angleRad, Math.PI / 2),
+    surfaceMm,
+    detail: 2,
+    bulk: { centreMm, angleRad, sizeMm: [lengthMm, 2 * radiusMm, 2 * radiusMm] as Vec3 },
+  };
+}
+
+/** The rest of a structure: ribs, webs, posts, beams and pipes, mostly in the workpiece's own paint. */
+export function sampleFittings(count: number, boltMm: number, plates: Plate[], stage: Stage, random: Random): Solid[] {
+  const top = plates[0]?.top;
+  return repeat(count, () => {
+    const colour = top && random.chance(0.65) ? top.pattern.colours[0] : anyPaint(random);
+    const material = {
+      ...mattMaterial(colour, stage.spanMm * 0.2, random),
+      metal: random.chance(0.35) ? random.next() : 0,
+      gloss: random.between(0, 0.8),
+      phase: random.angle(),
+      wear: top?.wear ?? sampleWear(colour, stage.mmPerPx * random.scale(1, 4), random),
+    };
+    const kind = random.choose({ rib: 3, post: 1, pipe: 3 });
+    const widthMm =
+      kind === "post"
+        ? Math.max(boltMm * 3.5, stage.spanMm * random.between(0.12, 0.25))
+        : Math.min(boltMm * random.scale(0.5, 5), 0.1 * stage.spanMm);
+    const lengthMm = Math.max(widthMm * 9, boltMm * 16) * random.between(0.6, 1.6);
+    const heightMm =
+      kind === "pipe" ? widthMm : Math.max(widthMm, Math.min(boltMm * random.scale(1, 8), 0.15 * stage.spanMm));
+    return attempt(8, (): Solid | null => {
+      const level = stage.anyLevel(0.4, random);
+      const [centreMm, surfaceMm] = [stage.anyPoint(level, random), stage.heightOf(level)];
+      if (!centreMm) return null;
+      const angleRad = random.chance(0.7) ? random.pick([0, Math.PI / 2]) : random.angle();
+      const footprint = capsule(centreMm, angleRad, kind === "post" ? 0 : lengthMm / 2, widthMm / 2);
+      if (!stage.canDraw(footprint, surfaceMm, surfaceMm + heightMm) || !stage.claimAnywhere([footprint])) return null;
+      if (kind === "pipe")
+        return { ...lyingPipe(widthMm / 2, lengthMm, footprint.endsMm[0], angleRad, surfaceMm), material };
+      const shape: Primitive =
+        kind === "rib"
+          ? { type: "cube", sizeMm: [lengthMm, widthMm, heightMm] }
+          : { type: "cylinder", sizeMm: [widthMm, widthMm, heightMm] };
+      return standing(shape, centreMm, surfaceMm, angleRad, material, stage);
+    });
+  });
+}
