@@ -1,4 +1,13 @@
-import type { Box, Camera, Quad, Vec2, Vec3 } from "@boltsight/geometry";
+import type { Box, Camera, Mat3, Quad, Vec2, Vec3 } from "@boltsight/geometry";
+
+export interface FastenerLabel {
+  kind: string;
+  size: string;
+  threadMm: number;
+  plainMm: number;
+  washer: boolean;
+  variant: number;
+}
 
 /**
  * One part in one image. Millimetres are in the workpiece frame. Renders fill in everything;
@@ -29,11 +38,21 @@ export interface PartLabel {
   publishedPositionMm?: Vec2;
   /** Null for a loose part. */
   heightMm?: number | null;
-  axis?: Vec3;
+  /** Null for a loose part that is not a bolt. Its base and tip are then both its centre. */
+  axis?: Vec3 | null;
   /** The shank's nominal diameter. */
   diameterMm?: number;
   /** The part's greatest width across its axis. */
   widthMm?: number;
+  /** With `cameraRotation`, the pose in the camera's frame of the part's mesh, whose origin is its position. */
+  cameraPositionMm?: Vec3;
+  cameraRotation?: Mat3;
+  /** The median z, in the camera's frame, of what shows. */
+  surfaceDepthMm?: number;
+  /** What shows, as COCO's packed run lengths. */
+  mask?: string;
+  /** What a fastener's mesh is built from; null for a part that is one of the dataset's meshes. */
+  shape?: FastenerLabel | null;
 }
 
 /** One straight edge of a top face, as its drawing has it: without chips, and run out to sharp corners. */
@@ -54,6 +73,8 @@ export interface FaceLabel {
 export interface Annotation {
   /** Relative to the dataset's folder or COCO file. */
   image: string;
+  /** A 16-bit image beside it, and what one of its units stands for. */
+  depth?: { image: string; stepMm: number };
   sizePx: Vec2;
   /** Posed in the workpiece frame. */
   camera?: Camera;

@@ -23,7 +23,10 @@ export const imageFolder = (shard: number): string => `images/${shardName(shard)
 export const imageFile = ({ shardSize }: Sharding, index: number): string =>
   `${imageFolder(Math.floor(index / shardSize))}/${String(index).padStart(7, "0")}.jpg`;
 
+export const hasShard = (dir: string, shard: number): boolean =>
+  [labelsFile(shard), imageFolder(shard)].every((path) => existsSync(join(dir, path)));
+
 export const missingShards = (dir: string, sharding: Sharding): number[] =>
-  Array.from({ length: countShards(sharding) }, (_, shard) => shard).filter(
-    (shard) => ![labelsFile(shard), imageFolder(shard)].every((path) => existsSync(join(dir, path))),
-  );
+  Array.from({ length: countShards(sharding) }, (_, shard) => shard).filter((shard) => !hasShard(dir, shard));
+
+export const depthFile = (image: string): string => image.replace(/\.jpg$/, ".depth.png");

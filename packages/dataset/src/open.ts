@@ -13,8 +13,8 @@ export interface Dataset {
   shardCount: number;
   /** Counts from 0. */
   readShard(shard: number): Promise<RenderedAnnotation[]>;
-  /** In order, with one shard in memory at a time. */
-  annotations(): AsyncIterable<RenderedAnnotation>;
+  /** In order, from index `from` to just short of `to`, with one shard in memory at a time. */
+  annotations(from?: number, to?: number): AsyncIterable<RenderedAnnotation>;
   imagePath(annotation: Pick<Annotation, "image">): string;
 }
 
@@ -56,8 +56,14 @@ export async function openDataset(dir: string): Promise<Dataset> {
     classes: manifest.classes,
     shardCount,
     readShard: (shard) => readShard(dir, manifest, shard),
-    async *annotations() {
-      for (let shard = 0; shard < shardCount; shard++) yield* await readShard(dir, manifest, shard);
+    async *annotations(from = 0, to = Infinity) {
+      for (
+        let shard = Math.floor(from / manifest.shardSize);
+        shard < Math.min(shardCount, to / manifest.shardSize);
+        shard++
+      ) {
+        yield* (await readShard(dir, manifest, shard)).filter(({ index }) => index >= from && index < to);
+      }
     },
     imagePath: ({ image }) => join(dir, image),
   };

@@ -4,6 +4,7 @@ import type { RenderedAnnotation } from "./annotation.js";
 const n = z.number();
 const vec2 = z.tuple([n, n]);
 const vec3 = z.tuple([n, n, n]);
+const mat3 = z.tuple([n, n, n, n, n, n, n, n, n]);
 const box = z.tuple([n, n, n, n]);
 
 const partSchema = z.object({
@@ -20,20 +21,28 @@ const partSchema = z.object({
   surfaceMm: n,
   positionMm: vec3,
   heightMm: n.nullable(),
-  axis: vec3,
+  axis: vec3.nullable(),
   diameterMm: n,
   widthMm: n,
+  cameraPositionMm: vec3,
+  cameraRotation: mat3,
+  surfaceDepthMm: n,
+  mask: z.string(),
+  shape: z
+    .object({ kind: z.string(), size: z.string(), threadMm: n, plainMm: n, washer: z.boolean(), variant: n })
+    .nullable(),
 });
 
 export const renderedAnnotationSchema: z.ZodType<RenderedAnnotation> = z.object({
   index: z.int().nonnegative(),
   image: z.string().regex(/^images\/\d+\/\d+\.jpg$/, "expected a path like images/00000/0000000.jpg"),
+  depth: z.object({ image: z.string().regex(/^images\/\d+\/\d+\.depth\.png$/), stepMm: n }).optional(),
   sizePx: vec2,
   camera: z.object({
     focalPx: vec2,
     centrePx: vec2,
     distortion: z.array(n),
-    rotation: z.tuple([n, n, n, n, n, n, n, n, n]),
+    rotation: mat3,
     translationMm: vec3,
   }),
   workpiece: z.object({ sizeMm: vec2, cornersPx: z.tuple([vec2, vec2, vec2, vec2]) }).nullable(),
@@ -53,9 +62,17 @@ export const datasetManifestSchema = z.object({
   seed: z.int(),
   count: z.int().positive(),
   shardSize: z.int().positive(),
+  /** How many of the last samples check the training, and how many after those only test its result. */
+  split: z.object({ validation: z.int().nonnegative(), test: z.int().nonnegative() }),
   classes: z.array(z.string()),
-  /** Pixels repeat on the same renderer only; labels repeat everywhere. */
-  renderer: z.string(),
+  /** The class that is in every sample, if one is. */
+  target: z.string().nullable(),
+  /** The parts keep colours of their own, which tell them apart. */
+  coloured: z.boolean(),
+  /** A fingerprint of the meshes and pictures that the folder keeps, or null if it needs none. */
+  supplies: z.string().nullable(),
+  /** Pixels repeat on the same renderer only; labels repeat everywhere. Null until a shard is drawn. */
+  renderer: z.string().nullable(),
   /** In full, with nothing left to `extends`. */
   recipe: z.looseObject({ name: z.string() }),
 });

@@ -6,7 +6,7 @@ import { InputError } from "@boltsight/runtime";
 import type { RenderedAnnotation } from "./annotation.js";
 import { imageFolder, labelsFile, MANIFEST_FILE, samplesOfShard, type Sharding } from "./layout.js";
 import { readDatasetManifest } from "./open.js";
-import type { DatasetManifest } from "./schema.js";
+import { datasetManifestSchema, type DatasetManifest } from "./schema.js";
 
 /** Everything is written here first and then renamed, so a killed run leaves nothing half-written in place. */
 const STAGING = ".partial";
@@ -17,6 +17,7 @@ export type DatasetPlan = Omit<DatasetManifest, "renderer">;
 export interface Sample {
   annotation: RenderedAnnotation;
   jpeg: Uint8Array;
+  depth?: Uint8Array;
 }
 
 /** The manifest of an earlier run of this plan, or null if `dir` is free. Refuses a folder that holds anything else. */
@@ -30,12 +31,12 @@ export async function findEarlierRun(dir: string, plan: DatasetPlan): Promise<Da
     throw new InputError(`${dir} is not a dataset and already holds ${foreign}; give --out a new or empty folder`);
   }
   const earlier = await readDatasetManifest(dir);
-  const differing = (["recipe", "seed", "count", "shardSize"] as const).find(
+  const differing = (["recipe", "seed", "count", "shardSize", "supplies"] as const).find(
     (key) => !isDeepStrictEqual(earlier[key], plan[key]),
   );
   if (differing) {
     throw new InputError(
-      `${dir} holds a dataset with another ${differing}, from "${earlier.command}"; repeat that to resume it, or give --out a new or empty folder`,
+      `${dir} holds a dataset with ${differing === "supplies" ? "other parts or pictures" : `another ${differing}`}, from "${earlier.command}"; repeat that to resume it, or give --out a new or empty folder`,
     );
   }
   return earlier;
@@ -54,22 +55,27 @@ export async function writeDatasetFile(dir: string, name: string, data: string |
   await rmdir(staged);
 }
 
+/** Through the schema, which puts the keys in one order whoever writes them. */
 export const writeDatasetManifest = (dir: string, manifest: DatasetManifest): Promise<void> =>
-  writeDatasetFile(dir, MANIFEST_FILE, `${JSON.stringify(manifest, null, 2)}\n`);
+  writeDatasetFile(dir, MANIFEST_FILE, `${JSON.stringify(datasetManifestSchema.parse(manifest), null, 2)}\n`);
 
 async function writeShard(dir: string, shard: number, samples: Sample[]): Promise<void> {
   const staged = await stage(dir, String(shard));
   for (const folder of [join(staged, "images"), join(dir, "images"), join(dir, "labels")]) {
     await mkdir(folder, { recursive: true });
   }
-  for (const { annotation, jpeg } of samples) await writeFile(join(staged, "images", basename(annotation.image)), jpeg);
+  for (const { annotation, jpeg, depth } of samples) {
+    await writeFile(join(staged, "images", basename(annotation.image)), jpeg);
+    if (depth) await writeFile(join(staged, "images", basename(annotation.depth!.image)), depth);
+  }
   const lines = samples.map(({ annotation }) => JSON.stringify(annotation));
   await writeFile(join(staged, "labels.json"), `[\n${lines.join(",\n")}\n]\n`);
-  // Left by a run that was killed between these two renames.
-  await rm(join(dir, imageFolder(shard)), { recursive: true, force: true });
-  await rename(join(staged, "images"), join(dir, imageFolder(shard)));
+  // A folder in the way is whole: it is from a run that was killed between these renames, or that drew this shard too.
+  await rename(join(staged, "images"), join(dir, imageFolder(shard))).catch((error: unknown) => {
+    if (!existsSync(join(dir, imageFolder(shard)))) throw error;
+  });
   await rename(join(staged, "labels.json"), join(dir, labelsFile(shard)));
-  await rmdir(staged);
+  await rm(staged, { recursive: true });
 }
 
 /** Takes samples in any order, and writes each shard when its last one arrives. */

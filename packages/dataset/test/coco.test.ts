@@ -36,6 +36,11 @@ const bolt = {
   axis: [0, 0, 1],
   diameterMm: 6,
   widthMm: 10,
+  cameraPositionMm: [40, -150, 500],
+  cameraRotation: [1, 0, 0, 0, -1, 0, 0, 0, -1],
+  surfaceDepthMm: 490,
+  mask: "0:",
+  shape: null,
 };
 const pose = { rotation: [1, 0, 0, 0, -1, 0, 0, 0, -1], translationMm: [0, 0, 500] };
 const camera = { focalPx: [800, 800], centrePx: [320, 240], distortion: [-0.1], ...pose };
@@ -46,7 +51,16 @@ beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), "boltsight-coco-"));
   const dir = join(folder, "dataset");
   const made = { productVersion: "0", command: "boltsight generate", seed: 1, renderer: "none", recipe: { name: "a" } };
-  await writeDatasetManifest(dir, { formatVersion: 1, classes: ["bolt", "nut"], ...made, ...sharding });
+  await writeDatasetManifest(dir, {
+    formatVersion: 1,
+    classes: ["bolt", "nut"],
+    split: { validation: 0, test: 0 },
+    target: null,
+    coloured: false,
+    supplies: null,
+    ...made,
+    ...sharding,
+  });
   const write = createShardWriter(dir, sharding);
   for (const [index, parts] of partsOfImage.entries()) {
     const workpiece = index === 0 ? null : { sizeMm: [300, 200], cornersPx };
@@ -67,7 +81,16 @@ test("an export has COCO's keys and the extra ones, with file names relative to 
     cam_K: [800, 0, 319.5, 0, 800, 239.5, 0, 0, 1],
   });
   expect(coco.annotations).toMatchObject([
-    { id: 1, image_id: 2, category_id: 1, area: 300, iscrowd: 0, keypoints: [105.5, 148, 2], position_mm: [40, 150] },
+    {
+      id: 1,
+      image_id: 2,
+      category_id: 1,
+      area: 10,
+      segmentation: { size: [480, 640], counts: "0:" },
+      iscrowd: 0,
+      keypoints: [105.5, 148, 2],
+      position_mm: [40, 150],
+    },
     { id: 2, image_id: 2, category_id: 2, keypoints: [0, 0, 0], num_keypoints: 0 },
     { id: 3, image_id: 3 },
   ]);

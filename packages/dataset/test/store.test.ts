@@ -21,6 +21,10 @@ const plan = {
   count: 5,
   shardSize: 2,
   classes: ["bolt"],
+  split: { validation: 1, test: 0 },
+  target: null,
+  coloured: false,
+  supplies: null,
   recipe: { name: "tiny" },
 };
 const annotationAt = (index) => ({ ...labels, index, image: imageFile(plan, index) });

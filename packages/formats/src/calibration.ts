@@ -1,5 +1,6 @@
 import type { Intrinsics, Mat3, Vec2 } from "@boltsight/geometry";
 import { InputError, quote } from "@boltsight/runtime";
+import { fromBopCamera } from "./bop-camera.js";
 import { readCalibrationEntries } from "./calibration-syntax.js";
 import type { Calibration } from "./scale.js";
 import { tidyText } from "./text.js";
@@ -13,6 +14,7 @@ const KEYS = {
   image_width: /^(image)?width$/,
   image_height: /^(image)?height$/,
   image_size: /^(imagesize|(camera)?resolution)$/,
+  depth_scale: /^depthscale$/,
 };
 const PINHOLE_MODELS = /^(plumb_bob|rational_polynomial|radtan|pinhole|none|)$/i;
 /** OpenCV and ROS put integers at pixel centres, and we put them at corners. */
@@ -26,8 +28,8 @@ interface CalibrationFile {
   refuse(problem: string): InputError;
 }
 
-function openCalibration(text: string, name: string): CalibrationFile {
-  const entries = [...readCalibrationEntries(tidyText(text, name, 16), name)];
+function openCalibration(text: string, name: string, photo?: string): CalibrationFile {
+  const entries = [...readCalibrationEntries(fromBopCamera(tidyText(text, name, 16), name, photo), name)];
   const find = (key: keyof typeof KEYS) => entries.find(([spelling]) => KEYS[key].test(spelling))?.[1];
   const refuse = (problem: string) => new InputError(`${name}: ${problem}`);
   const toNumber = (key: string, item: unknown) => {
@@ -42,14 +44,32 @@ function openCalibration(text: string, name: string): CalibrationFile {
   };
 }
 
+export const openCvMatrix = ({ focalPx: [fx, fy], centrePx: [cx, cy] }: Intrinsics): Mat3 => [
+  fx,
+  0,
+  cx - HALF_PIXEL,
+  0,
+  fy,
+  cy - HALF_PIXEL,
+  0,
+  0,
+  1,
+];
+
+export const fromOpenCvMatrix = ([fx, , cx, , fy, cy]: Mat3): Omit<Intrinsics, "distortion"> => ({
+  focalPx: [fx, fy],
+  centrePx: [cx + HALF_PIXEL, cy + HALF_PIXEL],
+});
+
 function readPinhole(file: CalibrationFile): Omit<Intrinsics, "distortion"> {
   const matrix = file.numbers("camera_matrix");
-  if (!matrix) throw file.refuse("camera_matrix is missing; give an OpenCV YAML or XML file, or a ROS YAML file");
-  const [fx, skew, cx, below, fy, cy, ...lastRow] = matrix as Mat3;
+  if (!matrix)
+    throw file.refuse("camera_matrix is missing; give an OpenCV YAML or XML file, a ROS YAML file, or BOP's JSON");
+  const [fx, skew, , below, fy, , ...lastRow] = matrix as Mat3;
   if (!(fx > 0 && fy > 0 && below === 0 && lastRow.join() === "0,0,1"))
     throw file.refuse(`camera_matrix is ${quote(matrix)}; write fx, 0, cx, 0, fy, cy, 0, 0, 1`);
   if (Math.abs(skew) > fx * 1e-4) throw file.refuse(`camera_matrix has a skew of ${skew}; calibrate without skew`);
-  return { focalPx: [fx, fy], centrePx: [cx + HALF_PIXEL, cy + HALF_PIXEL] };
+  return fromOpenCvMatrix(matrix as Mat3);
 }
 
 function readDistortion(file: CalibrationFile): number[] {
@@ -78,10 +98,17 @@ function readSize(file: CalibrationFile): Vec2 | null {
   throw file.refuse(`the image size is ${quote(size)}; give image_width and image_height in whole pixels`);
 }
 
-/** Reads OpenCV's YAML and XML and ROS's YAML. */
-export function parseCalibration(text: string, name: string): Calibration {
-  const file = openCalibration(text, name);
-  return { ...readPinhole(file), distortion: readDistortion(file), sizePx: readSize(file) };
+/** Reads OpenCV's YAML and XML, ROS's YAML and BOP's JSON. `photo` picks among the images of a BOP scene. */
+export function parseCalibration(text: string, name: string, photo?: string): Calibration {
+  const file = openCalibration(text, name, photo);
+  // Other tools give that name to metres per unit, or to units per metre.
+  const [depthStepMm] = /"(cam_K|fx)"/.test(text) ? (file.numbers("depth_scale") ?? []) : [];
+  return {
+    ...readPinhole(file),
+    distortion: readDistortion(file),
+    sizePx: readSize(file),
+    ...(depthStepMm && { depthStepMm }),
+  };
 }
 
 function checkCentre([cx, cy]: Vec2, [width, height]: Vec2): void {

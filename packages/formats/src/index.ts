@@ -6,3 +6,4 @@ export * from "./points.js";
 export * from "./scale.js";
 export * from "./schemas.js";
 export * from "./size.js";
+export * from "./depth.js";

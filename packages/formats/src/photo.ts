@@ -70,12 +70,14 @@ async function readPhotoBytes(path: string): Promise<Buffer> {
   }
 }
 
-/** Errors start with the path. */
-export async function readPhoto(path: string): Promise<Photo> {
+export async function readImageFile<T>(path: string, decode: (bytes: Uint8Array) => Promise<T>): Promise<T> {
   try {
-    return await decodePhoto(await readPhotoBytes(path));
+    return await decode(await readPhotoBytes(path));
   } catch (error) {
     if (error instanceof InputError) error.message = `${path}: ${error.message}`;
     throw explainFileError(error, path);
   }
 }
+
+/** Errors start with the path. */
+export const readPhoto = (path: string): Promise<Photo> => readImageFile(path, decodePhoto);
