@@ -4,9 +4,16 @@ import { join } from "node:path";
 import { root, setUp } from "./setup.js";
 
 await setUp();
-const { InputError, loadOnnxRuntime, obtainChrome, obtainTensorFlow } = await import("@boltsight/runtime");
+const { InputError, installSystemPackage, loadOnnxRuntime, obtainChrome, obtainTensorFlow, obtainWebGpu } =
+  await import("@boltsight/runtime");
 const reporter = { note: (message) => console.error(message), progress() {} };
-for (const obtain of [loadOnnxRuntime, obtainChrome, obtainTensorFlow]) {
+
+async function obtainRedis() {
+  if (!spawnSync("redis-server", ["--version"]).error || (await installSystemPackage("redis-server"))) return;
+  throw new InputError("redis-server is not on PATH; install Redis");
+}
+
+for (const obtain of [loadOnnxRuntime, obtainChrome, obtainTensorFlow, obtainWebGpu, obtainRedis]) {
   try {
     await obtain(reporter);
   } catch (error) {

@@ -1,44 +1,28 @@
-import { availableParallelism, totalmem } from "node:os";
-import { basename, resolve } from "node:path";
-import {
-  countShards,
-  createShardWriter,
-  DATASET_FORMAT_VERSION,
-  findEarlierRun,
-  imageFile,
-  missingShards,
-  removeLeftovers,
-  samplesOfShard,
-  writeDatasetManifest,
-  type DatasetPlan,
-} from "@boltsight/dataset";
-import { loadCatalogue } from "@boltsight/parts";
-import { DEFAULT_RECIPE, loadRecipe, sampleScene, type Scene } from "@boltsight/randomizer";
-import {
-  explainFileError,
-  InputError,
-  parseWith,
-  productVersion,
-  silentReporter,
-  UsageError,
-  type Reporter,
-} from "@boltsight/runtime";
+import { resolve } from "node:path";
+import { countShards, findEarlierRun, missingShards, removeLeftovers, samplesOfShard } from "@boltsight/dataset";
+import { writeDatasetManifest, type DatasetManifest } from "@boltsight/dataset";
+import { DEFAULT_RECIPE, MAX_SAMPLES } from "@boltsight/randomizer";
+import { explainFileError, InputError, parseWith, productVersion, silentReporter } from "@boltsight/runtime";
+import { UsageError, type Reporter } from "@boltsight/runtime";
 import { z } from "zod";
 import { writeContactSheet } from "./contact-sheet.js";
-import { labelScene, PART_CLASS } from "./labels.js";
-import { Renderer } from "./renderer.js";
-import { runOnWorkers } from "./worker-pool.js";
+import { makePlan } from "./plan.js";
+import { defaultWorkers, Studio } from "./studio.js";
+import { storeSupplies, type PartFiles, type Supplies } from "./supplies.js";
 
-export interface GenerateOptions {
-  /** A built-in name, or a YAML or JSON file. */
+export interface GenerateOptions extends PartFiles {
+  /** A built-in name, or a YAML or JSON file: `fasteners` by default, or `parts` if there are any. */
   recipe?: string;
   out: string;
+  /** By default, the recipe's own. */
   count?: number;
   seed?: number;
   /** Browsers that draw at once. */
   workers?: number;
   /** Makes only every `count`th shard, starting from the `index`th, which counts from 1. */
   shard?: { index: number; count: number };
+  /** A Redis or Valkey URL. The shards are then drawn by `work` on any machines that share `out`. */
+  queue?: string;
   /** A browser that is silent for this long over one picture is replaced. */
   timeoutMs?: number;
   reporter?: Reporter;
@@ -53,107 +37,87 @@ export interface GenerateResult {
   finished: boolean;
 }
 
-const SHARD_SIZE = 100;
-const BYTES_PER_WORKER = 1e9;
-
-const defaultWorkers = (): number =>
-  Math.max(
-    1,
-    Math.min(
-      availableParallelism(),
-      8,
-      Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / BYTES_PER_WORKER),
-    ),
-  );
-
-const optionsSchema = z.object({
-  recipe: z.string().min(1).default(DEFAULT_RECIPE),
-  out: z.string().min(1),
-  count: z.int().min(1).max(10_000_000).default(8000),
-  seed: z.int().default(1),
-  workers: z.int().min(1).max(64).default(defaultWorkers),
-  shard: z
-    .object({ index: z.int().min(1), count: z.int().min(1) })
-    .refine(({ index, count }) => index <= count, "its index must not exceed its count")
-    .default({ index: 1, count: 1 }),
-  timeoutMs: z.number().positive().default(60_000),
-});
-type Settings = z.infer<typeof optionsSchema>;
+const optionsSchema = z
+  .object({
+    recipe: z.string().min(1).optional(),
+    out: z.string().min(1),
+    count: z.int().min(1).max(MAX_SAMPLES).optional(),
+    seed: z.int().default(1),
+    parts: z.array(z.string()).default([]),
+    unit: z.string().optional(),
+    mounted: z.boolean().optional(),
+    workers: z.int().min(1).max(64).default(defaultWorkers),
+    shard: z
+      .object({ index: z.int().min(1), count: z.int().min(1) })
+      .refine(({ index, count }) => index <= count, "its index must not exceed its count")
+      .default({ index: 1, count: 1 }),
+    queue: z.string().optional(),
+    timeoutMs: z.number().positive().default(60_000),
+  })
+  .refine(({ shard, queue }) => queue === undefined || shard.count === 1, {
+    path: ["shard"],
+    error: "give a shard or a queue, not both",
+  });
+type Settings = z.infer<typeof optionsSchema> & { reporter: Reporter };
 
 function settingsFrom(options: GenerateOptions): Settings {
   try {
-    return parseWith(optionsSchema, options, "generate");
+    return { ...parseWith(optionsSchema, options, "generate"), reporter: options.reporter ?? silentReporter };
   } catch (error) {
     throw new UsageError((error as Error).message);
   }
 }
 
-const shellWord = (word: string): string =>
-  /^\w[\w.-]*$/.test(word) ? word : `'${word.replace(/^-/, "./-").replaceAll("'", `'\\''`)}'`;
-
-function* samplesOf(plan: DatasetPlan, shards: number[]): Generator<number> {
-  for (const shard of shards) yield* samplesOfShard(plan, shard);
-}
-
-async function renderShards(
-  plan: DatasetPlan,
+/** Draws shards here or through the queue, and records what drew them. */
+async function draw(
+  manifest: DatasetManifest,
+  supplies: Supplies,
   shards: number[],
-  sceneAt: (index: number) => Scene,
+  total: number,
   settings: Settings,
-  earlierRenderer: string | undefined,
-  reporter: Reporter,
-): Promise<number> {
-  const total = shards.reduce((sum, shard) => sum + samplesOfShard(plan, shard).length, 0);
-  const rendererOptions = { reporter, timeoutMs: settings.timeoutMs };
-  const first = await Renderer.openFastest(sceneAt(0), rendererOptions);
-  try {
-    reporter.note(`Drawing with ${first.name}`);
-    if (earlierRenderer === undefined) await writeDatasetManifest(settings.out, { ...plan, renderer: first.name });
-    else if (earlierRenderer !== first.name)
-      reporter.note(`It was begun with ${earlierRenderer}, whose pixels differ slightly; the labels do not`);
-  } catch (error) {
-    await first.close();
-    throw error;
+) {
+  const { out, queue, reporter } = settings;
+  let [done, startMs] = [0, 0];
+  function count(samples = 1): void {
+    startMs ||= performance.now();
+    done += samples;
+    const rate = (1000 * (done - samples)) / (performance.now() - startMs);
+    reporter.progress("Rendering", done, total, rate > 0 ? `${rate.toFixed(0)} images/s` : undefined);
+  }
+  async function begin(renderer: string | null): Promise<void> {
+    // The manifest goes first, as it is what marks the folder as ours.
+    await writeDatasetManifest(out, { ...manifest, renderer: manifest.renderer ?? renderer });
+    await storeSupplies(out, supplies);
+    if (renderer && manifest.renderer && manifest.renderer !== renderer) {
+      reporter.note(`It was begun with ${manifest.renderer}, whose pixels differ slightly; the labels do not`);
+    }
   }
 
-  const store = createShardWriter(settings.out, plan);
-  const startMs = performance.now();
-  let done = 0;
-  await runOnWorkers(
-    first,
-    Math.min(settings.workers, total),
-    rendererOptions,
-    samplesOf(plan, shards),
-    async (index, draw) => {
-      const scene = sceneAt(index);
-      const jpeg = await draw(scene);
-      await store({ annotation: labelScene(scene, index, imageFile(plan, index)), jpeg });
-      done++;
-      reporter.progress(
-        "Rendering",
-        done,
-        total,
-        `${((1000 * done) / (performance.now() - startMs)).toFixed(0)} images/s`,
-      );
-    },
-  );
-  return total;
+  if (queue !== undefined) {
+    const { Dispatcher } = await import("./queue/dispatcher.js");
+    const dispatcher = await Dispatcher.connect(queue, reporter);
+    try {
+      await begin(null);
+      await dispatcher.dispatch(out, manifest, shards, count);
+    } finally {
+      await dispatcher.close();
+    }
+    return;
+  }
+  const studio = await Studio.open(out, manifest, supplies, settings);
+  try {
+    reporter.note(`Drawing with ${studio.renderer}`);
+    await begin(studio.renderer);
+    await studio.draw(shards, count);
+  } finally {
+    await studio.close();
+  }
 }
 
-async function generateWith(settings: Settings, reporter: Reporter): Promise<GenerateResult> {
-  const { out, count, seed, shard } = settings;
-  const catalogue = await loadCatalogue();
-  const recipe = await loadRecipe(settings.recipe, catalogue);
-  const plan: DatasetPlan = {
-    formatVersion: DATASET_FORMAT_VERSION,
-    productVersion,
-    command: `boltsight generate ${shellWord(basename(settings.recipe))} --count ${count} --seed ${seed} --out DIR`,
-    seed,
-    count,
-    shardSize: SHARD_SIZE,
-    classes: [PART_CLASS],
-    recipe,
-  };
+async function generateWith(settings: Settings): Promise<GenerateResult> {
+  const { out, shard, parts, reporter } = settings;
+  const recipe = settings.recipe ?? (parts.length > 0 ? "parts" : DEFAULT_RECIPE);
+  const { plan, supplies } = await makePlan({ ...settings, recipe }, reporter);
   const earlier = await findEarlierRun(out, plan);
   const shards = missingShards(out, plan).filter((number) => number % shard.count === shard.index - 1);
   if (earlier && shards.length > 0) {
@@ -164,11 +128,10 @@ async function generateWith(settings: Settings, reporter: Reporter): Promise<Gen
     }
     reporter.note(`Resuming ${out}: ${shards.length} of ${countShards(plan)} shards to draw`);
   }
-  const sceneAt = (index: number) => sampleScene(recipe, catalogue, seed, index);
-  const rendered =
-    shards.length > 0 ? await renderShards(plan, shards, sceneAt, settings, earlier?.renderer, reporter) : 0;
+  const rendered = shards.reduce((sum, number) => sum + samplesOfShard(plan, number).length, 0);
+  if (rendered > 0) await draw({ ...plan, renderer: earlier?.renderer ?? null }, supplies, shards, rendered, settings);
 
-  const missing = missingShards(out, plan).length;
+  const [{ count }, missing] = [plan, missingShards(out, plan).length];
   if (missing === 0) {
     const images = count === 1 ? "1 image" : `${count} images`;
     const sheet = await writeContactSheet(out);
@@ -183,7 +146,7 @@ async function generateWith(settings: Settings, reporter: Reporter): Promise<Gen
 /** Renders a dataset, or whatever an earlier run of the same call left undone. */
 export async function generateDataset(options: GenerateOptions): Promise<GenerateResult> {
   try {
-    return await generateWith(settingsFrom(options), options.reporter ?? silentReporter);
+    return await generateWith(settingsFrom(options));
   } catch (error) {
     throw explainFileError(error);
   }

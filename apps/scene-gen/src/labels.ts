@@ -1,8 +1,9 @@
-import type { FaceLabel, RenderedAnnotation, RenderedPart } from "@boltsight/dataset";
+import { depthFile, type FaceLabel, type RenderedAnnotation, type RenderedPart } from "@boltsight/dataset";
 import {
   add3,
   distance2,
   lerp2,
+  multiply3,
   normalize2,
   normalize3,
   orderCorners,
@@ -15,17 +16,15 @@ import {
   transform3,
   transpose3,
   type Camera,
-  type Mat3,
   type Pose,
   type Quad,
   type Vec2,
   type Vec3,
 } from "@boltsight/geometry";
-import { measureFastener } from "@boltsight/parts";
+import { measureFastener, type Model } from "@boltsight/parts";
 import { blankCorners, blankOutline, type Part, type Plate, type Scene } from "@boltsight/randomizer";
 import { Visibility, type PartVisibility } from "./visibility.js";
 
-export const PART_CLASS = "bolt";
 const EDGE_POINTS = 33;
 /** A face's outline has a point at least this often, so that it follows the lens. */
 const OUTLINE_STEPS = 8;
@@ -54,12 +53,11 @@ function workpiecePose({ plates, camera }: Scene): Pose {
 }
 
 function labelCamera(camera: Camera, workpiece: Pose): Camera {
-  const row = (at: number) => transform3(transpose3(workpiece.rotation), camera.rotation.slice(at, at + 3) as Vec3);
   return {
     focalPx: rounded(camera.focalPx, 4),
     centrePx: camera.centrePx,
     distortion: rounded(camera.distortion, 7),
-    rotation: rounded([...row(0), ...row(3), ...row(6)] as Mat3, 7),
+    rotation: rounded(multiply3(camera.rotation, workpiece.rotation), 7),
     translationMm: rounded(toCameraMm(camera, workpiece.translationMm), 4),
   };
 }
@@ -84,30 +82,54 @@ function labelFace(plate: Plate, camera: Camera, visibility: Visibility): FaceLa
   return { outlinePx: outlineMm.map((point) => rounded(toPixel(point), 2)), edges };
 }
 
-function labelPart(part: Part, seen: PartVisibility, camera: Camera, workpiece: Pose): RenderedPart {
-  const { shape, pose, surfaceMm } = part;
+/** A part's class, and the two points in its own frame that are its base and its tip. */
+function anatomyOf({ shape }: Part, models: Model[]) {
+  if (shape.type === "model") {
+    const { name, mounted, sizeMm } = models[shape.model]!;
+    const widthMm = mounted ? Math.max(sizeMm[0], sizeMm[1]) : sizeMm.toSorted((a, b) => a - b)[1]!;
+    return { class: name, mounted, widthMm, diameterMm: widthMm, endsMm: [0, mounted ? sizeMm[2] : 0], shape: null };
+  }
   const { lengthMm, widthMm } = measureFastener(shape);
-  const ends = [pose.translationMm, toCameraMm(pose, [0, 0, lengthMm])];
-  const [base, tip] = (shape.loose ? ends.reverse() : ends) as [Vec3, Vec3];
+  const { kind, size, threadMm, plainMm = 0, washer, loose, variant } = shape;
+  const isWasher = kind === "washer";
+  return {
+    class: isWasher ? "washer" : "bolt",
+    mounted: !loose,
+    widthMm,
+    diameterMm: size.diameterMm,
+    endsMm: isWasher ? [lengthMm / 2, lengthMm / 2] : loose ? [lengthMm, 0] : [0, lengthMm],
+    shape: { kind, size: size.name, threadMm: round(threadMm), plainMm: round(plainMm), washer, variant },
+  };
+}
+
+function labelPart(part: Part, seen: PartVisibility, camera: Camera, workpiece: Pose, models: Model[]): RenderedPart {
+  const { pose, surfaceMm } = part;
+  const { endsMm, widthMm, ...anatomy } = anatomyOf(part, models);
+  const { mounted } = anatomy;
+  const [base, tip] = endsMm.map((zMm) => toCameraMm(pose, [0, 0, zMm])) as [Vec3, Vec3];
+  const position = mounted ? base : scale3(add3(base, tip), 0.5);
   const toWorkpiece = (point: Vec3) => transform3(transpose3(workpiece.rotation), sub3(point, workpiece.translationMm));
   const [baseMm, tipMm] = [toWorkpiece(base), toWorkpiece(tip)];
+  const looseAxis = endsMm[0] === endsMm[1] ? null : rounded(normalize3(sub3(tipMm, baseMm)), 5);
   return {
-    class: PART_CLASS,
+    ...anatomy,
     boxPx: rounded(seen.boxPx, 2),
     fullBoxPx: rounded(seen.fullBoxPx, 2),
     visibleFraction: round(seen.visibleFraction),
-    mounted: !shape.loose,
     onWorkpiece: part.plate === 0,
     basePx: rounded(project(camera, base)),
     tipPx: rounded(project(camera, tip)),
     baseMm: rounded(baseMm),
     tipMm: rounded(tipMm),
     surfaceMm: round(surfaceMm),
-    positionMm: rounded(shape.loose ? scale3(add3(baseMm, tipMm), 0.5) : baseMm),
-    heightMm: shape.loose ? null : round(tip[2] - surfaceMm),
-    axis: shape.loose ? rounded(normalize3(sub3(tipMm, baseMm)), 5) : [0, 0, 1],
-    diameterMm: shape.size.diameterMm,
+    positionMm: rounded(toWorkpiece(position)),
+    heightMm: mounted ? round(tip[2] - surfaceMm) : null,
+    axis: mounted ? [0, 0, 1] : looseAxis,
     widthMm: round(widthMm),
+    cameraPositionMm: rounded(toCameraMm(camera, position)),
+    cameraRotation: rounded(multiply3(camera.rotation, pose.rotation), 6),
+    surfaceDepthMm: round(seen.surfaceDepthMm, 2),
+    mask: seen.mask,
   };
 }
 
@@ -121,19 +143,25 @@ function labelWorkpiece({ plates, camera }: Scene): RenderedAnnotation["workpiec
 }
 
 /** Leaves out parts of which nothing shows. */
-export function labelScene(scene: Scene, index: number, image: string): RenderedAnnotation {
-  const visibility = new Visibility(scene);
+export function labelScene(
+  scene: Scene,
+  index: number,
+  image: string,
+  models: Model[] = [],
+  visibility = new Visibility(scene, models),
+): RenderedAnnotation {
   const workpiece = workpiecePose(scene);
   return {
     index,
     image,
+    ...(scene.depthSensor && { depth: { image: depthFile(image), stepMm: scene.depthSensor.stepMm } }),
     sizePx: scene.sizePx,
     camera: labelCamera(scene.camera, workpiece),
     workpiece: labelWorkpiece(scene),
     faces: scene.plates.map((plate) => labelFace(plate, scene.camera, visibility)),
     parts: scene.parts.flatMap((part, at) => {
       const seen = visibility.ofPart(at);
-      return seen ? [labelPart(part, seen, scene.camera, workpiece)] : [];
+      return seen ? [labelPart(part, seen, scene.camera, workpiece, models)] : [];
     }),
   };
 }

@@ -1,3 +1,4 @@
+import type { Mesh } from "@boltsight/parts/shapes";
 import type { Scene } from "@boltsight/randomizer/scene";
 
 /** The page first sends its renderer's name, then answers each request in turn. It closes the socket on any failure. */
@@ -5,4 +6,10 @@ export interface DrawRequest {
   pass: "jpeg" | "ids";
   /** All of one page's scenes are of one size. */
   scene: Scene;
+}
+
+/** What the page fetches as stock.json before it connects. The pictures are 0.jpg onwards. */
+export interface PageStock {
+  models: { mesh: Mesh }[];
+  pictureCount: number;
 }

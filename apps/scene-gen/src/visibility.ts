@@ -1,6 +1,8 @@
+import { MaskWriter } from "@boltsight/dataset";
+import type { Model } from "@boltsight/parts";
 import { boxArea, clamp, intersectBoxes, project, type Box, type Vec2 } from "@boltsight/geometry";
 import { solidsOf, type Scene } from "@boltsight/randomizer";
-import { HeightBuffer, projectSolid, type Silhouette } from "./height-buffer.js";
+import { NEARNESS, NearnessBuffer, projectSolid, type Silhouette } from "./nearness-buffer.js";
 
 /** How far a box may reach past the pixels that show, to follow the mesh between their centres. */
 const SUBPIXEL_REACH = 0.9;
@@ -11,6 +13,8 @@ export interface PartVisibility {
   boxPx: Box;
   fullBoxPx: Box;
   visibleFraction: number;
+  mask: string;
+  surfaceDepthMm: number;
 }
 
 class PixelBounds {
@@ -31,26 +35,26 @@ class PixelBounds {
 /** What shows of a scene. */
 export class Visibility {
   private readonly frame: Box;
-  private readonly buffer: HeightBuffer;
-  private readonly silhouettes: Silhouette[];
+  readonly buffer: NearnessBuffer;
+  readonly silhouettes: Silhouette[];
 
-  constructor(scene: Scene) {
+  constructor(scene: Scene, models: Model[]) {
     this.frame = [0, 0, ...scene.sizePx];
-    this.buffer = new HeightBuffer(this.frame);
+    this.buffer = new NearnessBuffer(this.frame);
     for (const { side, topMm } of scene.plates) {
       this.buffer.drawFace(
         side.shape.outlineMm.map((point) => project(scene.camera, [...point, topMm])),
         topMm,
       );
     }
-    this.silhouettes = solidsOf(scene).map((solid) => projectSolid(solid, scene.camera));
+    this.silhouettes = solidsOf(scene).map((solid) => projectSolid(solid, scene.camera, models));
     this.silhouettes.forEach((silhouette, at) => this.buffer.drawSolid(silhouette, at + 1));
   }
 
   /** Whether a point at this height is in the picture with nothing in front of it. */
   shows([x, y]: Vec2, heightMm: number): boolean {
     const at = this.buffer.indexAt(x, y);
-    return at >= 0 && this.buffer.heightsMm[at]! <= heightMm + COVER_MM;
+    return at >= 0 && this.buffer.nearness[at]! <= heightMm + COVER_MM;
   }
 
   /** Null for a part of which nothing shows. */
@@ -59,20 +63,27 @@ export class Visibility {
     const fullBoxPx = silhouette.boxPx;
     if (boxArea(intersectBoxes(fullBoxPx, this.frame)) === 0) return null;
     const [frameWidth, frameHeight] = [this.frame[2], this.frame[3]];
-    const alone = new HeightBuffer(
+    const alone = new NearnessBuffer(
       intersectBoxes(fullBoxPx, [-frameWidth, -frameHeight, 3 * frameWidth, 3 * frameHeight]),
+      NEARNESS.inverseDepth,
     );
     alone.drawSolid(silhouette, 1);
     const [whole, seen] = [new PixelBounds(), new PixelBounds()];
-    for (let y = alone.top, at = 0; y < alone.top + alone.height; y++) {
-      for (let x = alone.left; x < alone.left + alone.width; x++, at++) {
+    const [mask, inverseDepths] = [new MaskWriter([frameWidth, frameHeight]), new Float32Array(alone.ids.length)];
+    for (let x = alone.left; x < alone.left + alone.width; x++) {
+      for (let y = alone.top, at = x - alone.left; y < alone.top + alone.height; y++, at += alone.width) {
         if (alone.ids[at] === 0) continue;
         whole.add(x, y);
         const inFrame = this.buffer.indexAt(x, y);
-        if (inFrame >= 0 && this.buffer.ids[inFrame] === part + 1) seen.add(x, y);
+        if (inFrame < 0 || this.buffer.ids[inFrame] !== part + 1) continue;
+        inverseDepths[seen.count] = alone.nearness[at]!;
+        seen.add(x, y);
+        mask.add(x, y);
       }
     }
     if (seen.count === 0) return null;
+
+    const surfaceDepthMm = 1 / inverseDepths.subarray(0, seen.count).sort()[seen.count >> 1]!;
 
     const [x, y, width, height] = fullBoxPx;
     const [left, top, right, bottom] = [x, y, x + width, y + height].map((exact, side) => {
@@ -80,6 +91,6 @@ export class Visibility {
       return pixel === whole.sides[side] ? clamp(exact, pixel - SUBPIXEL_REACH, pixel + SUBPIXEL_REACH) : pixel;
     }) as Box;
     const boxPx = intersectBoxes([left, top, right - left, bottom - top], this.frame);
-    return { boxPx, fullBoxPx, visibleFraction: seen.count / whole.count };
+    return { boxPx, fullBoxPx, visibleFraction: seen.count / whole.count, mask: mask.finish(), surfaceDepthMm };
   }
 }

@@ -16,6 +16,8 @@ class Worker {
     adopt: boolean,
   ) {
     this.current = adopt ? Promise.resolve(model) : this.open();
+    // Its failure is met by the first request, which may be some time off.
+    this.current.catch(() => {});
   }
 
   async jpeg(scene: Scene): Promise<Buffer> {
@@ -49,22 +51,29 @@ class Worker {
   }
 }
 
-/** Runs `job` for every index, on `count` browsers of which `first` is one, and closes them all. */
-export async function runOnWorkers(
-  first: Renderer,
-  count: number,
-  options: RendererOptions,
-  indices: Iterator<number>,
-  job: (index: number, draw: (scene: Scene) => Promise<Buffer>) => Promise<void>,
-): Promise<void> {
-  const workers = Array.from({ length: count }, (_, at) => new Worker(first, options, at === 0));
-  const errors: unknown[] = [];
-  const lane = async (worker: Worker) => {
-    for (let next = indices.next(); !next.done && errors.length === 0; next = indices.next()) {
-      await job(next.value, (scene) => worker.jpeg(scene)).catch((error: unknown) => errors.push(error));
-    }
-  };
-  await Promise.all(workers.flatMap((worker) => Array.from({ length: REQUESTS_IN_FLIGHT }, () => lane(worker))));
-  await Promise.all(workers.map((worker) => worker.close()));
-  if (errors.length > 0) throw errors[0];
+/** `count` browsers, of which `first` is one. */
+export class WorkerPool {
+  private readonly workers: Worker[];
+
+  constructor(first: Renderer, count: number, options: RendererOptions) {
+    this.workers = Array.from({ length: count }, (_, at) => new Worker(first, options, at === 0));
+  }
+
+  async run(
+    indices: Iterator<number>,
+    job: (index: number, draw: (scene: Scene) => Promise<Buffer>) => Promise<void>,
+  ): Promise<void> {
+    const errors: unknown[] = [];
+    const lane = async (worker: Worker) => {
+      for (let next = indices.next(); !next.done && errors.length === 0; next = indices.next()) {
+        await job(next.value, (scene) => worker.jpeg(scene)).catch((error: unknown) => errors.push(error));
+      }
+    };
+    await Promise.all(this.workers.flatMap((worker) => Array.from({ length: REQUESTS_IN_FLIGHT }, () => lane(worker))));
+    if (errors.length > 0) throw errors[0];
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.workers.map((worker) => worker.close()));
+  }
 }

@@ -1,5 +1,4 @@
 import { execFileSync, spawn } from "node:child_process";
-import { createHash } from "node:crypto";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import {
@@ -19,20 +18,12 @@ import { assetPath, UsageError } from "@boltsight/runtime";
 import { generateDataset } from "@boltsight/scene-gen";
 import sharp from "sharp";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { fingerprint } from "./folders.js";
 
 const scratch = mkdtempSync(join(tmpdir(), "boltsight-"));
 const recipe = join(scratch, "small cell.yaml");
 const small = { recipe, count: 210, seed: 4 };
 const onWindows = process.platform === "win32";
-
-/** Every file and folder, hidden ones included. */
-const fingerprint = (dir) =>
-  Object.fromEntries(
-    readdirSync(dir, { recursive: true }).map((name) => {
-      const path = join(dir, name);
-      return [name, statSync(path).isFile() ? createHash("sha1").update(readFileSync(path)).digest("hex") : "folder"];
-    }),
-  );
 
 function listening(onProgress = () => {}) {
   const notes = [];

@@ -314,6 +314,6 @@ test("fasteners with seed 1 goes on giving the same labels, on any machine", asy
     labelScene(sampleScene(fasteners, catalogue, 1, index), index, imageFile({ count: 100, shardSize: 100 }, index)),
   );
   expect(createHash("sha1").update(JSON.stringify(shard)).digest("hex")).toBe(
-    "53266569795658b82756a8d5f211260540a061eb",
+    "10a5e4898d17b8888aa22360208dee91d677cb90",
   );
 });

@@ -1,8 +1,12 @@
-import type { DrawRequest } from "../src/protocol.js";
+import type { DrawRequest, PageStock } from "../src/protocol.js";
 import { createRenderer, Painter } from "./painter.js";
 
 const LONGEST_CLOSE_REASON = 120;
 
+const { models, pictureCount } = (await (await fetch("stock.json")).json()) as PageStock;
+const pictures = await Promise.all(
+  Array.from({ length: pictureCount }, async (_, at) => createImageBitmap(await (await fetch(`${at}.jpg`)).blob())),
+);
 const socket = new WebSocket(location.href.replace(/^http/, "ws"));
 
 function closeOnFailure(work: () => void): void {
@@ -24,7 +28,7 @@ socket.onopen = () =>
     socket.onmessage = ({ data }: MessageEvent<string>) =>
       closeOnFailure(() => {
         const { pass, scene } = JSON.parse(data) as DrawRequest;
-        painter ??= new Painter(renderer, scene);
+        painter ??= new Painter(renderer, scene, models, pictures);
         socket.send(painter[pass](scene));
       });
   });

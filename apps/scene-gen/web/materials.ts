@@ -1,7 +1,7 @@
 import { add3, scale3, transpose3, type Vec3 } from "@boltsight/geometry";
 import { eyeOf, type Scene, type Surface } from "@boltsight/randomizer/scene";
 import { DoubleSide, GLSL3, RawShaderMaterial, type IUniform, type ShaderMaterialParameters } from "three";
-import { createNoiseBank } from "./noise-bank.js";
+import { CLOUDS_ACROSS, createNoiseBank } from "./noise-bank.js";
 import { HEADROOM } from "./sensor.js";
 import common from "./shaders/common.glsl";
 
@@ -24,7 +24,7 @@ export function sceneUniforms({ camera, sizePx, lighting, table, plates }: Scene
   const fromAbove = dimmed(
     lights.reduce((sum, { colour, direction }) => add3(sum, scale3(colour, direction[2])), lighting.ambient),
   );
-  const eyeMm = eyeOf(camera);
+  const [eyeMm, { dapple }] = [eyeOf(camera), lighting];
   return {
     rotation: transpose3(camera.rotation),
     translationMm: camera.translationMm,
@@ -38,14 +38,15 @@ export function sceneUniforms({ camera, sizePx, lighting, table, plates }: Scene
     ambient: dimmed(lighting.ambient),
     lightDirections: lights.flatMap(({ direction }) => direction),
     lightColours: lights.flatMap(({ colour }) => dimmed(colour)),
-    room: [lighting.room.brightness, lighting.room.contrast],
+    room: [lighting.room.brightness, lighting.room.contrast, lighting.room.picture ?? -1],
+    dapple: dapple ? [1 / (CLOUDS_ACROSS * dapple.featureMm), dapple.depth, dapple.sharpness] : [0, 0, 0],
     plateColour: tinted(meanColourOf(plates[0]?.top ?? table), fromAbove),
     tableColour: tinted(meanColourOf(table), fromAbove),
   };
 }
 
 /** Every material shares these objects, so they are all set before the first is made. */
-export const sharedUniforms: Uniforms = { noiseBank: { value: createNoiseBank() } };
+export const sharedUniforms: Uniforms = { noiseBank: { value: createNoiseBank() }, pictures: { value: null } };
 
 export const createMaterial = (
   vertex: string,

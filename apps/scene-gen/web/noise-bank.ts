@@ -1,4 +1,4 @@
-import seedrandom from "seedrandom";
+import { Random } from "@boltsight/geometry/random";
 import { DataTexture, LinearFilter, RepeatWrapping } from "three";
 
 const SIDE = 256;
@@ -57,7 +57,7 @@ function signs(random: () => number): Field {
 
 /** The one texture, whose four channels each tile. */
 export function createNoiseBank(): DataTexture {
-  const random = seedrandom.alea("noise bank");
+  const random = new Random("noise bank").next;
   const fields = [
     clouds([0.7, 0.33, 0.15, 0.07, 0.03], random),
     () => random(),

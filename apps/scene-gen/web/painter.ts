@@ -1,10 +1,12 @@
-import type { Scene } from "@boltsight/randomizer/scene";
+import type { Mesh } from "@boltsight/parts/shapes";
+import { solidsOf, type Scene } from "@boltsight/randomizer/scene";
 import { Camera, Scene as World, WebGLRenderer, WebGLRenderTarget, type RawShaderMaterial } from "three";
 import { Cover } from "./cover.js";
 import { DecalLayers } from "./decals.js";
 import { sceneUniforms, setUniforms, sharedUniforms } from "./materials.js";
+import { stackPictures } from "./pictures.js";
 import { expose } from "./sensor.js";
-import { SolidLayer } from "./solids.js";
+import { isRich, SolidLayer } from "./solids.js";
 import { SurfaceLayer } from "./surfaces.js";
 
 export function createRenderer(): WebGLRenderer {
@@ -17,6 +19,10 @@ export function createRenderer(): WebGLRenderer {
   };
   return renderer;
 }
+
+const needsPictures = (scene: Scene): boolean =>
+  [scene.table, ...scene.plates.map(({ top }) => top)].some(({ print }) => print) ||
+  solidsOf(scene).some((solid) => isRich(solid, scene));
 
 /** Draws scenes of one size. */
 export class Painter {
@@ -36,14 +42,16 @@ export class Painter {
   constructor(
     private readonly renderer: WebGLRenderer,
     first: Scene,
+    models: { mesh: Mesh }[],
+    private readonly pictures: ImageBitmap[],
   ) {
     setUniforms(sharedUniforms, sceneUniforms(first));
-    this.solids = new SolidLayer();
+    this.solids = [false, true].map((rich) => new SolidLayer(rich, models));
     this.plates = [new SurfaceLayer(), new SurfaceLayer()];
     this.table = new SurfaceLayer();
     this.decals = new DecalLayers();
     // Nearest first, so that little is shaded and then covered.
-    this.batches = [...[this.solids, ...this.plates, this.table].map(({ batch }) => batch), ...this.decals.batches];
+    this.batches = [...[...this.solids, ...this.plates, this.table].map(({ batch }) => batch), ...this.decals.batches];
     this.world.add(...this.batches.map(({ mesh }) => mesh));
 
     const [width, height] = first.sizePx;
@@ -57,6 +65,8 @@ export class Painter {
 
   /** As base64. */
   jpeg(scene: Scene): string {
+    // Painting the gallery takes a moment, which plain scenes are spared.
+    if (needsPictures(scene)) sharedUniforms.pictures!.value ??= stackPictures(this.pictures);
     this.fillBodies(scene, false);
     const cover = scene.plates[0] && new Cover(scene.plates[0], scene);
     this.table.fillTable(scene, cover?.outlinePx() ?? []);
@@ -74,16 +84,17 @@ export class Painter {
     // A top face leaves no colour, but hides whatever is drawn after it.
     const materials = this.plates.map(({ batch }) => batch.mesh.material as RawShaderMaterial);
     for (const material of materials) material.colorWrite = false;
-    this.world.children.push(this.world.children.shift()!);
+    const { children } = this.world;
+    children.push(...children.splice(0, this.solids.length));
     this.draw(this.exact);
-    this.world.children.unshift(this.world.children.pop()!);
+    children.unshift(...children.splice(-this.solids.length));
     for (const material of materials) material.colorWrite = true;
     return this.pixels;
   }
 
   private fillBodies(scene: Scene, asIds: boolean): void {
     setUniforms(sharedUniforms, sceneUniforms(scene));
-    this.solids.fill(scene, asIds);
+    for (const layer of this.solids) layer.fill(scene, asIds);
     scene.plates.forEach((plate, at) => this.plates[at]!.fillTop(plate, scene));
   }
 

@@ -1,6 +1,6 @@
 import type { Vec2 } from "@boltsight/geometry";
 import type { Sensor } from "@boltsight/randomizer/scene";
-import seedrandom from "seedrandom";
+import { Random } from "@boltsight/geometry/random";
 
 /** Scenes are drawn this much darker, so that highlights brighter than white survive to spread in the blur. */
 export const HEADROOM = 1.4;
@@ -9,7 +9,7 @@ const WEIGHT_SUM = 64;
 const NOISE_COUNT = 1 << 16;
 const PAD = 2;
 
-const random = seedrandom.alea("sensor noise");
+const random = new Random("sensor noise").next;
 /** Nearly normal, with a deviation of 1. */
 const NOISE = Float32Array.from({ length: NOISE_COUNT }, () => 2 * (random() + random() + random() - 1.5));
 
@@ -79,7 +79,7 @@ export function expose(pixels: Int32Array, [width, height]: Vec2, sensor: Sensor
   const dimmingPerPx2 = (4 * sensor.vignette) / (width * width + height * height);
   const dimming = Float32Array.from({ length: width }, (_, x) => dimmingPerPx2 * (x - width / 2) ** 2);
   const row = new Int32Array((width + 2 * PAD) * 3);
-  const noiseStarts = seedrandom.alea(String(sensor.noiseSeed));
+  const noiseStarts = new Random(sensor.noiseSeed).next;
   for (let y = 0; y < height; y++) {
     filterColumns(pixels, width, height, y, weights, row);
     const rowLight = 1 - dimmingPerPx2 * (y - height / 2) ** 2;

@@ -13,9 +13,11 @@ interface Caster {
   cornerRadiusMm: number;
   surfaceMm: number;
   heightMm: number;
+  /** The width of a ring's band. */
+  strokeMm?: number;
 }
 
-function castersOf({ shape, pose: { rotation, translationMm }, surfaceMm }: Solid): Caster[] {
+function castersOf({ shape, pose: { rotation, translationMm }, surfaceMm, bulk }: Solid): Caster[] {
   const centreMm: Vec2 = [translationMm[0], translationMm[1]];
   const post = (radiusMm: number, heightMm: number): Caster => ({
     centreMm,
@@ -25,7 +27,21 @@ function castersOf({ shape, pose: { rotation, translationMm }, surfaceMm }: Soli
     surfaceMm,
     heightMm,
   });
-  if (shape.type === "cable" || shape.type === "wall") return [];
+  if (bulk) {
+    const halfSizeMm: Vec2 = [bulk.sizeMm[0] * 0.43, bulk.sizeMm[1] * 0.4];
+    const { centreMm, angleRad } = bulk;
+    return [
+      {
+        centreMm,
+        angleRad,
+        halfSizeMm,
+        cornerRadiusMm: 0.9 * Math.min(...halfSizeMm),
+        surfaceMm,
+        heightMm: bulk.sizeMm[2] * 0.6,
+      },
+    ];
+  }
+  if (shape.type === "cable" || shape.type === "wall" || shape.type === "item" || shape.type === "model") return [];
   if (shape.type !== "fastener") {
     const [length, width, heightMm] = shape.sizeMm;
     if (shape.type !== "cube") return [post(length * (shape.type === "cylinder" ? 0.5 : 0.42), heightMm * 0.8)];
@@ -37,6 +53,7 @@ function castersOf({ shape, pose: { rotation, translationMm }, surfaceMm }: Soli
   const lengthMm = Math.max(...rings.map(({ zMm }) => zMm));
   const headMm = Math.max(...rings.map(({ radiusMm }) => radiusMm));
   const shankMm = shape.size.diameterMm / 2;
+  if (shape.kind === "washer") return [{ ...post(headMm, lengthMm), strokeMm: headMm - shankMm }];
   if (!shape.loose) return [post(shape.threadMm > 0 ? (shankMm + headMm) / 2 : headMm * 0.95, lengthMm)];
   const axis: Vec2 = [rotation[2], rotation[5]];
   const shank: Caster = {
@@ -62,7 +79,7 @@ const plateCaster = (plate: Plate, tableMm: number): Caster => ({
 function thrown(caster: Caster, throwMm: Vec2, softnessMm: Vec2, opacity: Vec2, colour: Vec3 = [0, 0, 0]): Mark {
   const { halfSizeMm, cornerRadiusMm, angleRad } = caster;
   const [cos, sin] = [Math.cos(angleRad), Math.sin(angleRad)];
-  const plain = { raggedMm: 0, strokeMm: 0, letterMm: 0, colour, cornerRadiusMm };
+  const plain = { raggedMm: 0, strokeMm: caster.strokeMm ?? 0, letterMm: 0, colour, cornerRadiusMm };
   const centreMm: Vec3 = [...add2(caster.centreMm, scale2(throwMm, 0.5)), caster.surfaceMm];
   if (halfSizeMm[0] === cornerRadiusMm) {
     const stretched: Vec2 = [cornerRadiusMm + length2(throwMm) / 2, cornerRadiusMm];

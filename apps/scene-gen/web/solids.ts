@@ -1,29 +1,48 @@
-import { buildMesh, VERTEX_STRIDE } from "@boltsight/parts/shapes";
+import { buildMesh, PAINT_STRIDE, VERTEX_STRIDE, type Mesh } from "@boltsight/parts/shapes";
 import { solidsOf, type Scene, type Solid } from "@boltsight/randomizer/scene";
 import { BackSide } from "three";
 import { Batch } from "./batch.js";
 import { createMaterial } from "./materials.js";
 import fragment from "./shaders/solid.frag.glsl";
 import vertex from "./shaders/solid.vert.glsl";
+import weather from "./shaders/weather.glsl";
 
 const ATTRIBUTES = ["position", "normalAndLight", "colourAndMetal", "secondAndScale", "axisAndThread", "finish"];
+const RICH_ATTRIBUTES = ["paintAndPicture", "placeAndFeature", "wearAndCoverage"];
 const MATERIAL_AT = 8;
 const THREAD_AT = 19;
+const RICH_AT = 24;
 
-/** Draws everything with a volume in one call. */
+export const isRich = ({ material }: Solid, { lighting }: Scene): boolean =>
+  Boolean(material.ownPaint || material.wrap || material.wear || lighting.dapple) ||
+  (lighting.room.picture !== undefined && material.metal + material.gloss > 0);
+
+/** Draws everything with a volume in one call. Pictures and wear cost time, so solids that have them are a layer apart. */
 export class SolidLayer {
-  // The picture is drawn upside down, which turns every triangle's back to the camera.
-  private readonly shaded = createMaterial(vertex, fragment, { side: BackSide });
-  private readonly ids = createMaterial(vertex, fragment, { side: BackSide, defines: { IDS: 1 } });
-  readonly batch = new Batch(ATTRIBUTES, this.shaded);
+  private readonly shaded;
+  private readonly ids;
+  readonly batch;
+
+  constructor(
+    private readonly rich: boolean,
+    private readonly models: { mesh: Mesh }[],
+  ) {
+    // The picture is drawn upside down, which turns every triangle's back to the camera.
+    this.shaded = createMaterial(vertex, (rich ? weather : "") + fragment, { side: BackSide, defines: { RICH: rich } });
+    this.ids = createMaterial(vertex, fragment, { side: BackSide, defines: { IDS: 1 } });
+    this.batch = new Batch(rich ? [...ATTRIBUTES, ...RICH_ATTRIBUTES] : ATTRIBUTES, this.shaded);
+  }
 
   fill(scene: Scene, asIds: boolean): void {
     this.batch.mesh.material = asIds ? this.ids : this.shaded;
-    solidsOf(scene).forEach((solid, at) => this.add(solid, at + 1));
+    solidsOf(scene).forEach((solid, at) => isRich(solid, scene) === this.rich && this.add(solid, at + 1));
   }
 
-  private add({ shape, detail, material, pose: { rotation: r, translationMm: t } }: Solid, id: number): void {
-    const { vertices: source, indices } = buildMesh(shape, detail);
+  private add(solid: Solid, id: number): void {
+    const { shape, detail, material } = solid;
+    const { rotation: r, translationMm: t } = solid.pose;
+    const mesh = buildMesh(shape, detail, this.models);
+    const source = mesh.vertices;
     const turnsPerMm = shape.type === "fastener" ? 1 / shape.size.pitchMm : 0;
     // prettier-ignore
     const constants = Float32Array.of(
@@ -33,9 +52,9 @@ export class SolidLayer {
       material.gloss, material.streak, material.phase, id,
     );
     const { up, side } = material.light ?? { up: 1, side: 1 };
-    let to = this.batch.add(source.length / VERTEX_STRIDE, indices);
+    const start = this.batch.add(source.length / VERTEX_STRIDE, mesh.indices);
     const { vertices, stride } = this.batch;
-    for (let from = 0; from < source.length; from += VERTEX_STRIDE, to += stride) {
+    for (let from = 0, to = start; from < source.length; from += VERTEX_STRIDE, to += stride) {
       for (let axis = 0; axis < 3; axis++) {
         const a = r[axis * 3]!;
         const b = r[axis * 3 + 1]!;
@@ -47,6 +66,36 @@ export class SolidLayer {
       vertices[to + 7] = source[from + 6]! * (side + (up - side) * Math.min(1, Math.max(0, 1.6 * vertices[to + 6]!)));
       vertices.set(constants, to + MATERIAL_AT);
       vertices[to + THREAD_AT] = source[from + 7]!;
+    }
+    if (this.rich) this.paint(solid, mesh, start + RICH_AT);
+  }
+
+  private paint({ material: { ownPaint, wrap, wear, phase } }: Solid, mesh: Mesh, start: number): void {
+    // Roughness and softness share one number: its hundredths, and what is left.
+    const grit = wear ? Math.round(100 * wear.roughness) + 0.99 * wear.softness : 0;
+    // prettier-ignore
+    const constants = Float32Array.of(
+      1, 1, 1, wrap?.picture ?? -1,
+      0, 0, wear ? 1 / wear.featureMm : 0, grit,
+      ...(wear?.colour ?? [0, 0, 0]), wear?.coverage ?? 0,
+    );
+    const { vertices, stride } = this.batch;
+    const [source, paint] = [mesh.vertices, ownPaint ? mesh.paint : undefined];
+    for (
+      let from = 0, own = 0, to = start;
+      from < source.length;
+      from += VERTEX_STRIDE, own += PAINT_STRIDE, to += stride
+    ) {
+      vertices.set(constants, to);
+      if (paint) {
+        for (let channel = 0; channel < 3; channel++) vertices[to + channel] = paint[own + channel]!;
+        vertices[to + 3] = paint[own + 5]!;
+        vertices[to + 4] = paint[own + 3]!;
+        vertices[to + 5] = paint[own + 4]!;
+      } else if (wrap) {
+        vertices[to + 4] = (source[from]! + 0.7 * source[from + 1]!) / wrap.widthMm + phase;
+        vertices[to + 5] = (source[from + 2]! + 0.7 * source[from + 1]!) / wrap.widthMm + 7 * phase;
+      }
     }
   }
 }

@@ -7,6 +7,7 @@ import { CLOUDS_ACROSS, GRAINS_ACROSS } from "./noise-bank.js";
 import hole from "./shaders/hole.glsl";
 import fragment from "./shaders/surface.frag.glsl";
 import vertex from "./shaders/surface.vert.glsl";
+import weather from "./shaders/weather.glsl";
 
 /** Column-major: takes millimetres to a frame at `originMm`, turned by `angleRad`, with units of `unitMm`. */
 function frameMatrix([x, y]: Vec2, angleRad: number, unitMm: Vec2, offset: Vec2 = [0, 0]): number[] {
@@ -44,7 +45,7 @@ function borderUniforms({ pointMm, angleRad, colour, seamMm }: NonNullable<Surfa
 }
 
 function surfaceUniforms(surface: Surface, scene: Scene) {
-  const { pattern, grain, sheen, lattice, border } = surface;
+  const { pattern, grain, sheen, lattice, border, print, wear } = surface;
   const { angleRad, stripesPerMm, offset } = pattern;
   const tileMm = (featureMm: Vec2, across: number): Vec2 => [featureMm[0] * across, featureMm[1] * across];
   return {
@@ -59,6 +60,15 @@ function surfaceUniforms(surface: Surface, scene: Scene) {
     sheenColour: sheen.colour,
     ...(lattice && latticeUniforms(lattice, surface)),
     ...(border && borderUniforms(border)),
+    ...(print && {
+      printFromPlace: frameMatrix([0, 0], print.angleRad, print.size, print.offset),
+      printTone: print.tone,
+      print: [print.picture, print.opacity, print.blur, Number(print.isBackdrop)],
+    }),
+    ...(wear && {
+      wearAndCoverage: [...wear.colour, wear.coverage],
+      wearGrit: [1 / wear.featureMm, wear.softness, wear.roughness],
+    }),
   };
 }
 
@@ -92,6 +102,9 @@ export class SurfaceLayer {
       GRAIN: surface.grain.strength > 0,
       LATTICE: surface.lattice !== null,
       BORDER: surface.border !== null,
+      PRINT: surface.print !== undefined,
+      WEAR: surface.wear !== undefined,
+      DAPPLE: scene.lighting.dapple !== undefined,
     });
     setUniforms(material.uniforms, surfaceUniforms(surface, scene));
     this.batch.mesh.material = material;
@@ -99,7 +112,7 @@ export class SurfaceLayer {
 
   private materialFor(defines: Record<string, boolean>): RawShaderMaterial {
     const key = Object.values(defines).join();
-    if (!this.variants.has(key)) this.variants.set(key, createMaterial(vertex, hole + fragment, { defines }));
+    if (!this.variants.has(key)) this.variants.set(key, createMaterial(vertex, weather + hole + fragment, { defines }));
     return this.variants.get(key)!;
   }
 }

@@ -15,6 +15,7 @@ void main() {
   float alpha = mix(opacity.x, opacity.y, progress);
 
 #ifdef SHADOW
+  gapMm = d.x > 0.0 ? abs(gapMm + d.x * 0.5) - d.x * 0.5 : gapMm;
   pixelColour = vec4(c.rgb * lightFromAbove, alpha * (1.0 - smoothstep(-softMm, softMm, gapMm)));
 #else
   float raggedMm = b.w, strokeMm = d.x, letterMm = d.y, seed = e.z;

@@ -5,6 +5,14 @@ in vec4 secondAndScale; // the second colour; features a millimetre, negative fo
 in vec4 axisAndThread;
 in vec4 finish; // gloss, streak, phase, id
 
+#ifdef RICH
+in vec4 paintAndPicture, placeAndFeature, wearAndCoverage;
+out vec3 paint;
+out vec2 picturePlace;
+flat out vec4 wear;
+flat out vec3 pictureFeatureGrit;
+#endif
+
 out vec4 pointAndTurns, facing;
 flat out vec4 colourMetal, secondScale, axisThread, look;
 
@@ -16,4 +24,10 @@ void main() {
   secondScale = secondAndScale;
   axisThread = axisAndThread;
   look = finish;
+#ifdef RICH
+  paint = paintAndPicture.rgb;
+  picturePlace = placeAndFeature.xy;
+  wear = wearAndCoverage;
+  pictureFeatureGrit = vec3(paintAndPicture.w, placeAndFeature.zw);
+#endif
 }

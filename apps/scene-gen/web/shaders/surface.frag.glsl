@@ -10,6 +10,10 @@ uniform vec3 lastCellAndStagger;
 uniform vec2 pitchInRadii;
 uniform vec4 wallAndDepth, floorAndThread, rimAndWidth;
 uniform vec3 glintAndTorn;
+uniform mat3 printFromPlace, printTone;
+uniform vec4 print; // picture, opacity, blur, 1 for a backdrop
+uniform vec4 wearAndCoverage;
+uniform vec3 wearGrit; // features a millimetre, softness, roughness
 
 out vec4 pixelColour;
 
@@ -36,6 +40,15 @@ void main() {
   float sheen = 1.0 / (1.0 + dot(fromSheen, fromSheen));
   vec3 colour = (mix(firstColour, secondColour, blend) + sheenColour * sheen * sheen) * (1.0 + grain * mixing.z);
 
+#ifdef PRINT
+  vec2 printPlace = (printFromPlace * mix(pointMm, vec3(gl_FragCoord.xy, 1.0), print.w)).xy;
+  colour = mix(colour, texture(pictures, vec3(printPlace, print.x), print.z).rgb * printTone, print.y);
+#endif
+#ifdef WEAR
+  vec3 worn = wearAt(pointMm.xy * wearGrit.x, wearAndCoverage.w, wearGrit.y, wearGrit.z);
+  colour = mix(colour, wearAndCoverage.rgb, worn.x) * (1.0 + 0.5 * worn.y + 0.3 * worn.z);
+#endif
+
 #ifdef LATTICE
   vec2 place = (latticeFromMm * pointMm).xy;
   float row = clamp(floor(place.y + 0.5), 0.0, lastCellAndStagger.y);
@@ -61,5 +74,8 @@ void main() {
   colour = mix(other * (1.0 - 0.75 * inside(beyondMm - borderColourAndSeam.w, pixelMm)), colour, inside(beyondMm, pixelMm));
 #endif
 
+#ifdef DAPPLE
+  colour *= shadeAt(pointMm.xy);
+#endif
   pixelColour = vec4(colour * lightFromAbove * falloffAt(pointMm.xy), 1.0);
 }

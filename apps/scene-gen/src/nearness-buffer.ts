@@ -1,8 +1,12 @@
 import { sidesOf, type Box, type Camera, type Vec2 } from "@boltsight/geometry";
-import { buildMesh, VERTEX_STRIDE } from "@boltsight/parts";
+import { buildMesh, VERTEX_STRIDE, type Model } from "@boltsight/parts";
 import type { Solid } from "@boltsight/randomizer";
 
-/** x and y in pixels and height in millimetres, for each vertex. */
+/** Where a vertex keeps each measure of nearness: its height in millimetres, and 1 over its depth. */
+export const NEARNESS = { height: 2, inverseDepth: 3 } as const;
+const POINT_STRIDE = 4;
+
+/** x and y in pixels and both measures of nearness, for each vertex. */
 export interface Silhouette {
   points: Float64Array;
   indices: number[];
@@ -12,14 +16,15 @@ export interface Silhouette {
 export function projectSolid(
   { shape, detail, pose: { rotation: r, translationMm: t } }: Solid,
   camera: Camera,
+  models: Model[] = [],
 ): Silhouette {
-  const { vertices, indices } = buildMesh(shape, detail);
+  const { vertices, indices } = buildMesh(shape, detail, models);
   const { rotation: c, translationMm: e, focalPx, centrePx } = camera;
   const k1 = camera.distortion[0] ?? 0;
-  const points = new Float64Array((vertices.length / VERTEX_STRIDE) * 3);
+  const points = new Float64Array((vertices.length / VERTEX_STRIDE) * POINT_STRIDE);
   let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
   // Written out, since `project` would allocate for each of some thousand vertices a picture.
-  for (let from = 0, to = 0; from < vertices.length; from += VERTEX_STRIDE, to += 3) {
+  for (let from = 0, to = 0; from < vertices.length; from += VERTEX_STRIDE, to += POINT_STRIDE) {
     const i = vertices[from]!,
       j = vertices[from + 1]!,
       k = vertices[from + 2]!;
@@ -32,7 +37,8 @@ export function projectSolid(
     const bend = 1 + k1 * (rayX * rayX + rayY * rayY);
     const u = (points[to] = centrePx[0] + focalPx[0] * rayX * bend);
     const v = (points[to + 1] = centrePx[1] + focalPx[1] * rayY * bend);
-    points[to + 2] = z;
+    points[to + NEARNESS.height] = z;
+    points[to + NEARNESS.inverseDepth] = 1 / depth;
     left = Math.min(left, u);
     right = Math.max(right, u);
     top = Math.min(top, v);
@@ -43,20 +49,23 @@ export function projectSolid(
 
 /**
  * A z-buffer over a window of whole pixels, sampled at their centres. Labels come from it and not from the GPU,
- * so that they are the same on every renderer.
+ * so that they are the same on every renderer. Heights suit level faces; only inverse depth is exact across a triangle.
  */
-export class HeightBuffer {
+export class NearnessBuffer {
   readonly left: number;
   readonly top: number;
   readonly width: number;
   readonly height: number;
-  readonly heightsMm: Float32Array;
+  readonly nearness: Float32Array;
   readonly ids: Uint16Array;
 
-  constructor([x, y, width, height]: Box) {
+  constructor(
+    [x, y, width, height]: Box,
+    private readonly measure: number = NEARNESS.height,
+  ) {
     [this.left, this.top] = [Math.floor(x), Math.floor(y)];
     [this.width, this.height] = [Math.ceil(x + width) - this.left, Math.ceil(y + height) - this.top];
-    this.heightsMm = new Float32Array(this.width * this.height).fill(-Infinity);
+    this.nearness = new Float32Array(this.width * this.height).fill(-Infinity);
     this.ids = new Uint16Array(this.width * this.height);
   }
 
@@ -69,7 +78,13 @@ export class HeightBuffer {
 
   drawSolid({ points, indices }: Silhouette, id: number): void {
     for (let at = 0; at < indices.length; at += 3) {
-      this.drawTriangle(points, indices[at]! * 3, indices[at + 1]! * 3, indices[at + 2]! * 3, id);
+      this.drawTriangle(
+        points,
+        indices[at]! * POINT_STRIDE,
+        indices[at + 1]! * POINT_STRIDE,
+        indices[at + 2]! * POINT_STRIDE,
+        id,
+      );
     }
   }
 
@@ -100,8 +115,9 @@ export class HeightBuffer {
       cy = points[c + 1]!;
     const area = (bx - ax) * (cy - ay) - (cx - ax) * (by - ay);
     if (area >= 0) return;
-    const riseB = points[b + 2]! - points[a + 2]!;
-    const riseC = points[c + 2]! - points[a + 2]!;
+    const first = points[a + this.measure]!;
+    const riseB = points[b + this.measure]! - first;
+    const riseC = points[c + this.measure]! - first;
     const perX = (riseB * (cy - ay) - riseC * (by - ay)) / area;
     const perY = (riseC * (bx - ax) - riseB * (cx - ax)) / area;
     const end = this.firstRow(Math.max(ay, by, cy));
@@ -120,18 +136,18 @@ export class HeightBuffer {
           : cy <= y && y < by
             ? crossing(cx, cy, bx, by, y)
             : crossing(ax, ay, cx, cy, y);
-      this.drawSpan(row, from, to, points[a + 2]! + perY * (y - ay) - perX * ax, perX, id);
+      this.drawSpan(row, from, to, first + perY * (y - ay) - perX * ax, perX, id);
     }
   }
 
-  private drawSpan(row: number, fromX: number, toX: number, heightAtZeroMm: number, perX: number, id: number): void {
-    const { heightsMm, ids, left, width } = this;
+  private drawSpan(row: number, fromX: number, toX: number, atZero: number, perX: number, id: number): void {
+    const { nearness, ids, left, width } = this;
     const end = Math.min(width, Math.ceil(toX - 0.5) - left);
     for (let column = Math.max(0, Math.ceil(fromX - 0.5) - left); column < end; column++) {
-      const heightMm = heightAtZeroMm + perX * (left + column + 0.5);
+      const value = atZero + perX * (left + column + 0.5);
       const at = row * width + column;
-      if (heightMm <= heightsMm[at]!) continue;
-      heightsMm[at] = heightMm;
+      if (value <= nearness[at]!) continue;
+      nearness[at] = value;
       ids[at] = id;
     }
   }

@@ -1,0 +1,140 @@
+import { createHash } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { writeDatasetFile } from "@boltsight/dataset";
+import { decodePhoto, photoExtensions, readPhoto, type Photo } from "@boltsight/formats";
+import { itemCatalogue, PAINT_STRIDE, type Model } from "@boltsight/parts";
+import { GALLERY_SIZE, type Recipe } from "@boltsight/randomizer";
+import { InputError, LimitError, quote, readTextFile, UsageError, type Reporter } from "@boltsight/runtime";
+import sharp from "sharp";
+
+const STOCK_FILE = "meshes.json";
+const PICTURE_SIDE = 512;
+/** With the gallery, all must fit the 256 layers that WebGL promises. */
+const MOST = { inFolder: 80, textures: 64, parts: 64 };
+
+/** What a dataset is drawn from besides its recipe. It keeps a copy, from which any machine can draw its shards. */
+export interface Supplies {
+  models: Model[];
+  /** JPEG files, numbered from GALLERY_SIZE. */
+  pictures: Uint8Array[];
+  backgrounds: number[];
+  textures: number[];
+}
+
+export interface PartFiles {
+  /** CAD files. Each is a class, named by its stem. */
+  parts?: string[];
+  /** For the formats that record none: mm, cm, m, in or ft. */
+  unit?: string;
+  /** Seats each part along its axis, as a fastener, instead of laying it down. */
+  mounted?: boolean;
+}
+
+async function addPicture({ pictures }: Supplies, { data, width, height }: Photo): Promise<number> {
+  const image = sharp(data, { raw: { width, height, channels: 3 } }).resize(PICTURE_SIDE, PICTURE_SIDE, {
+    fit: "fill",
+  });
+  return GALLERY_SIZE - 1 + pictures.push(await image.jpeg({ quality: 95, chromaSubsampling: "4:4:4" }).toBuffer());
+}
+
+async function addFolder(supplies: Supplies, folder: string | null, reporter: Reporter): Promise<number[]> {
+  if (folder === null) return [];
+  const isPicture = (name: string) =>
+    photoExtensions.includes(extname(name).toLowerCase()) && !/(^|[\\/])\./.test(name);
+  const names = (await readdir(folder, { recursive: true })).filter(isPicture).sort();
+  if (names.length === 0) throw new InputError(`${folder} holds no pictures; put JPEG or PNG files in it`);
+  const count = Math.min(names.length, MOST.inFolder);
+  if (count < names.length) reporter.note(`Using ${count} of the ${names.length} pictures in ${folder}, evenly spread`);
+  const numbers: number[] = [];
+  for (let at = 0; at < count; at++) {
+    const photo = await readPhoto(join(folder, names[Math.floor((at * names.length) / count)]!));
+    numbers.push(await addPicture(supplies, photo));
+  }
+  return numbers;
+}
+
+async function addPart(supplies: Supplies, path: string, { unit, mounted }: PartFiles, reporter: Reporter) {
+  const { loadPart } = await import("@boltsight/parts/cad");
+  const { model, textures } = await loadPart(path, { unit, mounted, reporter });
+  if (supplies.models.some(({ name }) => name === model.name)) {
+    throw new UsageError(`two parts are named ${quote(model.name)}; rename one, as a file's name is its class`);
+  }
+  if (supplies.pictures.length + textures.length > MOST.textures) {
+    throw new LimitError(`${path}: the parts have over ${MOST.textures} textures; bake each part's into one`);
+  }
+  const numbers: number[] = [];
+  for (const texture of textures) {
+    const photo = await ("path" in texture ? readPhoto(texture.path) : decodePhoto(texture.bytes)).catch(
+      (error: Error) => {
+        throw new InputError(`${path}: its texture cannot be read (${error.message})`);
+      },
+    );
+    numbers.push(await addPicture(supplies, photo));
+  }
+  const { paint = [] } = model.mesh;
+  for (let at = PAINT_STRIDE - 1; at < paint.length; at += PAINT_STRIDE) paint[at] = numbers[paint[at]!] ?? -1;
+  supplies.models.push(model);
+}
+
+export async function gatherSupplies(
+  { items, folders }: Recipe,
+  files: PartFiles,
+  reporter: Reporter,
+): Promise<Supplies> {
+  const { parts = [] } = files;
+  if (parts.length > MOST.parts) throw new LimitError(`${parts.length} parts are over the limit of ${MOST.parts}`);
+  if (parts.length === 0 && (files.unit !== undefined || files.mounted)) {
+    throw new UsageError("a unit and mounting apply to CAD files; give one with --part");
+  }
+  const supplies: Supplies = {
+    models: await itemCatalogue(items.catalogue),
+    pictures: [],
+    backgrounds: [],
+    textures: [],
+  };
+  for (const path of parts) await addPart(supplies, path, files, reporter);
+  if (items.target !== null && !supplies.models.some(({ name }) => name === items.target)) {
+    throw new InputError(
+      `the recipe's items.target is ${quote(items.target)}; name a catalogue item or a part, or write null`,
+    );
+  }
+  supplies.backgrounds = await addFolder(supplies, folders.backgrounds, reporter);
+  supplies.textures = await addFolder(supplies, folders.textures, reporter);
+  return supplies;
+}
+
+const stockText = ({ pictures, ...rest }: Supplies) => JSON.stringify({ ...rest, pictureCount: pictures.length });
+const pictureFile = (number: number) => `picture-${String(number).padStart(3, "0")}.jpg`;
+
+/** Null where there are none, as for fasteners. */
+export function fingerprintOf(supplies: Supplies): string | null {
+  if (supplies.models.length + supplies.pictures.length === 0) return null;
+  const hash = createHash("sha256").update(stockText(supplies));
+  for (const picture of supplies.pictures) hash.update(picture);
+  return hash.digest("hex").slice(0, 16);
+}
+
+export async function storeSupplies(dir: string, supplies: Supplies): Promise<void> {
+  if (fingerprintOf(supplies) === null) return;
+  for (const [at, picture] of supplies.pictures.entries()) await writeDatasetFile(dir, pictureFile(at), picture);
+  await writeDatasetFile(dir, STOCK_FILE, stockText(supplies));
+}
+
+/** `fingerprint` is the manifest's. */
+export async function readSupplies(dir: string, fingerprint: string | null): Promise<Supplies> {
+  if (fingerprint === null) return { models: [], pictures: [], backgrounds: [], textures: [] };
+  try {
+    const { pictureCount, ...rest } = JSON.parse(await readTextFile(join(dir, STOCK_FILE))) as Supplies & {
+      pictureCount: number;
+    };
+    const files = Array.from({ length: pictureCount }, (_, at) => readFile(join(dir, pictureFile(at))));
+    const supplies = { ...rest, pictures: await Promise.all(files) };
+    if (fingerprintOf(supplies) === fingerprint) return supplies;
+  } catch {
+    // Missing or damaged, which has the same remedy.
+  }
+  throw new InputError(
+    `${join(dir, STOCK_FILE)} or one of its pictures is missing or changed; copy the whole dataset again`,
+  );
+}

@@ -1,0 +1,24 @@
+import { GALLERY_SIZE } from "@boltsight/randomizer/scene";
+import { DataArrayTexture, LinearFilter, LinearMipmapNearestFilter, RepeatWrapping } from "three";
+import { paintPicture, PICTURE_SIDE } from "./gallery.js";
+
+/** The gallery and then the dataset's own pictures, as the layers of one texture. */
+export function stackPictures(own: ImageBitmap[]): DataArrayTexture {
+  const canvas = Object.assign(document.createElement("canvas"), { width: PICTURE_SIDE, height: PICTURE_SIDE });
+  const pen = canvas.getContext("2d", { willReadFrequently: true, alpha: false })!;
+  const [layers, layerBytes] = [GALLERY_SIZE + own.length, PICTURE_SIDE * PICTURE_SIDE * 4];
+  const texels = new Uint8Array(layers * layerBytes);
+  for (let layer = 0; layer < layers; layer++) {
+    if (layer < GALLERY_SIZE) paintPicture(pen, layer);
+    else pen.drawImage(own[layer - GALLERY_SIZE]!, 0, 0, PICTURE_SIDE, PICTURE_SIDE);
+    texels.set(pen.getImageData(0, 0, PICTURE_SIDE, PICTURE_SIDE).data, layer * layerBytes);
+  }
+  const texture = new DataArrayTexture(texels, PICTURE_SIDE, PICTURE_SIDE, layers);
+  texture.wrapS = texture.wrapT = RepeatWrapping;
+  return Object.assign(texture, {
+    minFilter: LinearMipmapNearestFilter,
+    magFilter: LinearFilter,
+    generateMipmaps: true,
+    needsUpdate: true,
+  });
+}
