@@ -47,7 +47,9 @@ test("the run folder holds its options, weights, plots and previews, and no path
   expect(manifest).not.toContain("boltsight-pipeline-");
   expect(JSON.parse(manifest).commands).toEqual([
     expect.stringMatching(/^boltsight generate small.yaml --count 40 --seed 5 --out data\/\w+$/),
-    expect.stringMatching(/^boltsight train data\/\w+ --out runs\/stage1 --epochs 6 --seed 3$/),
+    expect.stringMatching(
+      /^boltsight train data\/\w+ --out runs\/stage1 --method geometric --backbone none --epochs 6 --seed 3$/,
+    ),
   ]);
 });
 

@@ -26,17 +26,18 @@ export interface Standing {
 
 export interface Checkpoint {
   weights: Weights;
-  state: Weights;
+  /** The optimiser's. */
+  memory: Weights;
   standing: Standing;
 }
 
 const STATE_PREFIX = "optimizer/";
 
-export function writeCheckpoint(path: string, { weights, state, standing }: Checkpoint): Promise<void> {
-  const stateEntries = [...state].map(([name, values]) => [STATE_PREFIX + name, values] as const);
+export function writeCheckpoint(path: string, { weights, memory, standing }: Checkpoint): Promise<void> {
+  const stateEntries = [...memory].map(([name, values]) => [STATE_PREFIX + name, values] as const);
   return writeAtomic(
     path,
-    encodeSafetensors(new Map([...weights, ...stateEntries]), { standing: JSON.stringify(standing) }),
+    encodeSafetensors(new Map([...weights, ...stateEntries]), { metadata: { standing: JSON.stringify(standing) } }),
   );
 }
 
@@ -44,7 +45,7 @@ export async function readWeightsFile(path: string): Promise<ReturnType<typeof d
   try {
     return decodeSafetensors(await readFile(path));
   } catch (cause) {
-    throw new InputError(`${path}: these weights are missing or damaged; train again into a new --out`, { cause });
+    throw new InputError(`${path}: these weights are missing or damaged, or are not safetensors`, { cause });
   }
 }
 
@@ -54,7 +55,9 @@ export async function readCheckpoint(path: string): Promise<Checkpoint | null> {
   const isState = ([name]: [string, unknown]) => name.startsWith(STATE_PREFIX);
   return {
     weights: new Map([...all].filter((entry) => !isState(entry))),
-    state: new Map([...all].filter(isState).map(([name, values]) => [name.slice(STATE_PREFIX.length), values])),
+    memory: new Map([...all].filter(isState).map(([name, values]) => [name.slice(STATE_PREFIX.length), values])),
     standing: JSON.parse(metadata.standing!) as Standing,
   };
 }
+
+export const readStanding = async (path: string): Promise<Standing> => (await readCheckpoint(path))!.standing;

@@ -1,9 +1,10 @@
-import type { Dataset, RenderedAnnotation } from "@boltsight/dataset";
+import { readScaleOf, type Dataset, type RenderedAnnotation } from "@boltsight/dataset";
 import { readPhoto } from "@boltsight/formats";
-import { clamp } from "@boltsight/geometry";
-import { proposeParts, type Network } from "@boltsight/localizer";
+import { Random } from "@boltsight/geometry/random";
+import { proposeParts } from "@boltsight/localizer";
 import { Pyramid } from "@boltsight/localizer/codec";
-import { randomFor, type PlacedExample, type Random, type Task } from "@boltsight/models";
+import type { PlacedExample, Task } from "@boltsight/models";
+import type { Mining } from "./mining.js";
 
 /** Bounds the decoded images held at once, whatever the dataset's size. */
 const PIXELS_PER_ROUND = 32e6;
@@ -12,22 +13,14 @@ const MIN_MINED_SCORE = 0.1;
 
 export const MIN_SAMPLES = 10;
 
-/** The dataset's last samples are never trained on. */
-const trainingCount = ({ count }: Dataset) => count - clamp(Math.round(0.04 * count), 2, 500);
+/** The dataset's last samples are never trained on: first those that check the training, then any test set. */
+export const heldOutCount = ({ manifest }: Dataset): number => Math.max(2, manifest.split.validation);
 
-export const heldOutCount = (dataset: Dataset): number => dataset.count - trainingCount(dataset);
+const trainingCount = (dataset: Dataset) =>
+  Math.max(1, dataset.count - dataset.manifest.split.test - heldOutCount(dataset));
 
-export async function* heldOutAnnotations(dataset: Dataset): AsyncIterable<RenderedAnnotation> {
-  const first = trainingCount(dataset);
-  for (let shard = Math.floor(first / dataset.manifest.shardSize); shard < dataset.shardCount; shard++) {
-    yield* (await dataset.readShard(shard)).filter(({ index }) => index >= first);
-  }
-}
-
-export interface Mining {
-  detector: Network;
-  share: number;
-}
+export const heldOutAnnotations = (dataset: Dataset): AsyncIterable<RenderedAnnotation> =>
+  dataset.annotations(trainingCount(dataset), trainingCount(dataset) + heldOutCount(dataset));
 
 /** Streams a dataset as rounds: a few images' examples, shuffled together. */
 export class Feed {
@@ -54,7 +47,7 @@ export class Feed {
   }
 
   async round(round: number, random: Random, mining: Mining | null): Promise<PlacedExample[]> {
-    const order = randomFor(this.seed, "epoch", Math.floor(round / this.roundsPerEpoch)).shuffle([
+    const order = new Random(this.seed, "epoch", Math.floor(round / this.roundsPerEpoch)).shuffle([
       ...Array(this.roundsPerEpoch).keys(),
     ]);
     const slice = order[round % this.roundsPerEpoch]!;
@@ -78,7 +71,8 @@ export class Feed {
     const photos = await Promise.all(annotations.map((annotation) => readPhoto(this.dataset.imagePath(annotation))));
     const examples: PlacedExample[] = [];
     for (const [at, annotation] of annotations.entries()) {
-      const pyramid = new Pyramid(photos[at]!);
+      const scale = this.task.format.needsDepth ? await readScaleOf(annotation, this.dataset) : null;
+      const pyramid = new Pyramid(photos[at]!, scale?.depth);
       const candidates =
         mining && random.chance(mining.share) ? await proposeParts(mining.detector, pyramid, MIN_MINED_SCORE) : [];
       examples.push(...this.task.examples(annotation, random, candidates).map((example) => ({ ...example, pyramid })));

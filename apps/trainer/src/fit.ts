@@ -1,65 +1,41 @@
+import { join } from "node:path";
 import { setImmediate as letEventsIn } from "node:timers/promises";
 import type { Dataset } from "@boltsight/dataset";
-import { openModelFolder, openNetwork, type NetworkName } from "@boltsight/localizer";
-import {
-  decodeSafetensors,
-  encodeSafetensors,
-  geometricTasks,
-  initialWeights,
-  Learner,
-  makeBatch,
-  randomFor,
-  toOnnx,
-  type Batch,
-  type Losses,
-  type Task,
-  type Weights,
-} from "@boltsight/models";
+import { Random } from "@boltsight/geometry/random";
+import { encodeSafetensors, Learner, type Batch, type Stage } from "@boltsight/models";
 import { InputError, writeAtomic, type TensorFlow } from "@boltsight/runtime";
-import { readCheckpoint, readWeightsFile, writeCheckpoint, type Standing } from "./checkpoint.js";
-import { Feed, inBatches, type Mining } from "./feed.js";
-import { paceAt, type Stage } from "./plan.js";
+import { writeAttention } from "./attention.js";
+import { Batcher } from "./batcher.js";
+import { readCheckpoint, writeCheckpoint, type Standing } from "./checkpoint.js";
+import { Feed, inBatches } from "./feed.js";
+import type { LaneJob } from "./lanes.js";
+import { Miner } from "./mining.js";
 import { writePatchPreview } from "./previews.js";
-import { bestWeightsFile, checkpointFile, type Run } from "./run-folder.js";
+import { bestWeightsFile, checkpointFile } from "./run-folder.js";
+import { startingWeights } from "./starting-weights.js";
+import { Validation } from "./validation.js";
 
 export interface FitContext {
   tf: TensorFlow;
   dataset: Dataset;
-  dir: string;
-  run: Run;
-  from: string | null;
-  threads: number;
-  /** The whole lane's, or null when the run counts epochs. */
-  laneSeconds: number | null;
+  job: LaneJob;
   onProgress(progress: number, loss: number): void;
 }
 
 const ROWS = 12;
-const VALIDATION_BATCHES = 12;
 /** Keeps validation to a few percent of a short run. */
-const MIN_STEPS_PER_ROW = 150;
+const MIN_STEPS_PER_ROW = { patches: 150, images: 20 };
 const SECONDS_BETWEEN_CHECKPOINTS = 15;
-/** Before this, the detector is wrong everywhere, and random patches teach it as much. */
+/** Saving a large network takes seconds, and is to stay a twentieth of the time. */
+const WORK_PER_SAVE = 20;
+/** Before this, a new detector is wrong everywhere, and random patches teach it as much. */
 const SELF_MINING_FROM = 0.1;
 
-async function startingWeights(network: NetworkName, task: Task, { from, run }: FitContext): Promise<Weights> {
-  if (from === null)
-    return initialWeights(task.architecture, task.format.channels, randomFor(run.seed, network, "weights"));
-  return decodeSafetensors(await (await openModelFolder(from)).read(`${network}.safetensors`)).weights;
-}
-
-function assess(learner: Learner, batches: Batch[]): Losses {
-  const mean: Losses = {};
-  for (const batch of batches) {
-    for (const [name, value] of Object.entries(learner.assess(batch)))
-      mean[name] = (mean[name] ?? 0) + value / batches.length;
-  }
-  return mean;
-}
-
 /** Trains one network to the end of its schedule, from its checkpoint if it has one. */
-export async function fit({ network, share, minedShare }: Stage, context: FitContext): Promise<void> {
-  const { tf, dataset, dir, run, laneSeconds } = context;
+export async function fit(stage: Stage, context: FitContext): Promise<void> {
+  const { network, task, minedShare = 0 } = stage;
+  const { tf, dataset, job } = context;
+  const { dir, run, laneSeconds, threads } = job;
   const began = performance.now();
   const checkpoint = await readCheckpoint(checkpointFile(dir, network));
   const standing: Standing = checkpoint?.standing ?? {
@@ -72,50 +48,43 @@ export async function fit({ network, share, minedShare }: Stage, context: FitCon
   };
   if (standing.progress >= 1) return;
 
-  const tasks = geometricTasks(dataset.classes);
-  const task = tasks[network];
-  const learner = new Learner(
-    tf,
-    task,
-    checkpoint?.weights ?? (await startingWeights(network, task, context)),
-    checkpoint?.state,
-  );
+  const weights = checkpoint?.weights ?? (await startingWeights(stage, job));
+  const learner = new Learner(tf, task, weights, stage.optimizer, checkpoint?.memory);
+  const batcher = await Batcher.open(task, learner, weights, dir, threads);
   const feed = await Feed.open(dataset, task, `${run.seed}/${network}`);
-  const miningWith = async (weights: Weights): Promise<Mining> => ({
-    detector: await openNetwork(toOnnx(tasks.detector.architecture, weights), context.threads),
-    share: minedShare,
-  });
-  const minesItself = network === "detector";
-  const fixedMining =
-    minedShare > 0 && !minesItself
-      ? await miningWith((await readWeightsFile(bestWeightsFile(dir, "detector"))).weights)
-      : null;
-
-  async function validationBatches(): Promise<Batch[]> {
-    const random = randomFor(run.seed, network, "validation");
-    const examples = await feed.heldOut(random, fixedMining);
-    const batches = inBatches(examples, task.batchSize)
-      .slice(0, VALIDATION_BATCHES)
-      .map((batch) => makeBatch(task, batch, random));
-    await writePatchPreview(dir, network, task, examples, random);
-    return batches;
+  const miner = new Miner(minedShare, threads);
+  const detectors = [
+    bestWeightsFile(dir, "detector"),
+    ...(job.from === null ? [] : [join(job.from, "detector.safetensors")]),
+  ];
+  async function mining(isValidating = false) {
+    if (minedShare === 0) return null;
+    if (network !== "detector") return miner.withLatest(detectors);
+    return !isValidating && standing.progress >= SELF_MINING_FROM ? miner.with(await learner.weights()) : null;
   }
-  const validation = await validationBatches();
+
+  const validationRandom = new Random(run.seed, network, "validation");
+  const heldOut = await feed.heldOut(validationRandom, await mining(true));
+  const validation = await Validation.prepare(task, heldOut, batcher, validationRandom);
+  await writePatchPreview(dir, network, task, heldOut, validationRandom);
 
   const secondsBefore = standing.seconds;
   const seconds = () => secondsBefore + (performance.now() - began) / 1000;
+  const epochs = run.epochs ?? stage.epochs!;
   const progressAfter = (rounds: number) =>
-    laneSeconds === null ? rounds / (run.epochs! * feed.roundsPerEpoch) : seconds() / (laneSeconds * share);
+    laneSeconds === null ? rounds / (epochs * feed.roundsPerEpoch) : seconds() / (laneSeconds * stage.share);
+  const examplesPerStep = task.batchSize * (task.batchesPerStep ?? 1);
 
   async function trainRound(): Promise<void> {
-    const random = randomFor(run.seed, network, "round", standing.round);
-    const ownMining = minesItself && standing.progress >= SELF_MINING_FROM ? await miningWith(learner.weights()) : null;
-    const batches = inBatches(await feed.round(standing.round, random, ownMining ?? fixedMining), task.batchSize);
-    await ownMining?.detector.close();
-    for (const [at, examples] of batches.entries()) {
-      const progress = progressAfter(standing.round + at / batches.length);
+    const random = new Random(run.seed, network, "round", standing.round);
+    const steps = inBatches(await feed.round(standing.round, random, await mining()), examplesPerStep);
+    for (const [at, examples] of steps.entries()) {
+      const progress = progressAfter(standing.round + at / steps.length);
       if (progress >= 1 && standing.step > 0) break;
-      const loss = learner.train(makeBatch(task, examples, random), paceAt(progress), ++standing.step);
+      const batches: Batch[] = [];
+      for (const some of inBatches(examples, task.batchSize))
+        batches.push(await batcher.complete(await batcher.batch(some, random), random));
+      const loss = await learner.train(batches, stage.paceAt(Math.min(1, progress)), ++standing.step);
       if (!Number.isFinite(loss))
         throw new InputError(`The ${network} network diverged at step ${standing.step}; try another --seed`);
       standing.lossSum += loss;
@@ -128,14 +97,20 @@ export async function fit({ network, share, minedShare }: Stage, context: FitCon
 
   async function addRow(): Promise<void> {
     const { step, rows } = standing;
-    const terms = assess(learner, validation);
+    if (step === rows.at(-1)?.step) return;
+    const terms = await validation.assess(learner);
     const validationLoss = Object.values(terms).reduce((sum, value) => sum + value, 0);
-    if (rows.every((row) => validationLoss <= row.validationLoss))
-      await writeAtomic(bestWeightsFile(dir, network), encodeSafetensors(learner.weights()));
+    // Second targets grow harder as a network improves, so its losses cannot be compared.
+    if (task.secondTargets || rows.every((row) => validationLoss <= row.validationLoss)) {
+      await writeAtomic(
+        bestWeightsFile(dir, network),
+        encodeSafetensors(await learner.weights(), { half: run.backbone !== "vgg16" }),
+      );
+    }
     const trainingLoss = standing.lossSum / Math.max(1, step - (rows.at(-1)?.step ?? 0));
     rows.push({
       step,
-      examples: step * task.batchSize,
+      examples: step * examplesPerStep,
       seconds: standing.seconds,
       trainingLoss,
       validationLoss,
@@ -144,24 +119,30 @@ export async function fit({ network, share, minedShare }: Stage, context: FitCon
     standing.lossSum = 0;
   }
 
-  for (let savedAt = standing.seconds; standing.progress < 1;) {
+  const stepsPerRow = MIN_STEPS_PER_ROW[task.format.width > 200 ? "images" : "patches"];
+  for (let [savedAt, savingSeconds] = [standing.seconds, 0]; standing.progress < 1;) {
     const rowsBefore = Math.floor(standing.progress * ROWS);
     await trainRound();
-    const isSpaced = standing.step - (standing.rows.at(-1)?.step ?? 0) >= MIN_STEPS_PER_ROW;
+    const isFinished = standing.progress >= 1;
+    const isSpaced = standing.step - (standing.rows.at(-1)?.step ?? 0) >= stepsPerRow;
     const rowIsDue =
-      standing.rows.length === 0 ||
-      standing.progress >= 1 ||
-      (isSpaced && Math.floor(standing.progress * ROWS) > rowsBefore);
+      standing.rows.length === 0 || isFinished || (isSpaced && Math.floor(standing.progress * ROWS) > rowsBefore);
     if (rowIsDue) await addRow();
-    if (rowIsDue || standing.seconds - savedAt > Math.min(SECONDS_BETWEEN_CHECKPOINTS, standing.seconds / 4)) {
+    if (isFinished && task.format.needsDepth) await writeAttention(dir, stage, learner, heldOut);
+    const interval = Math.max(
+      WORK_PER_SAVE * savingSeconds,
+      Math.min(SECONDS_BETWEEN_CHECKPOINTS, standing.seconds / 4),
+    );
+    if (rowIsDue || standing.seconds - savedAt > interval) {
+      savedAt = seconds();
       await writeCheckpoint(checkpointFile(dir, network), {
-        weights: learner.weights(),
-        state: learner.state(),
+        weights: await learner.weights(),
+        memory: await learner.memory(),
         standing,
       });
-      savedAt = standing.seconds;
+      savingSeconds = seconds() - savedAt;
     }
   }
-  await fixedMining?.detector.close();
+  await Promise.all([miner.close(), batcher.close()]);
   learner.dispose();
 }

@@ -1,2 +1,4 @@
-export type { Device } from "./lanes.js";
+export type { Device } from "./device.js";
 export * from "./train.js";
+export * from "./pretrained.js";
+export { surveyOf } from "./survey.js";

@@ -1,28 +1,22 @@
 // A child process that trains one lane's networks in turn. TensorFlow reads its thread counts once, at start-up.
 import { once } from "node:events";
 import { openDataset } from "@boltsight/dataset";
-import { explainFileError, InputError, loadTensorFlow } from "@boltsight/runtime";
+import { explainFileError, InputError } from "@boltsight/runtime";
+import { openDevice } from "./device.js";
 import { fit } from "./fit.js";
-import type { LaneEvent, LaneJob } from "./lanes.js";
+import { lanesOf, type LaneEvent, type LaneJob } from "./lanes.js";
 
 const send = (event: LaneEvent) => new Promise((resolve) => process.send!(event, resolve));
 
-async function trainLane({ stages, device, dataset, ...job }: LaneJob): Promise<void> {
-  const tf = loadTensorFlow();
-  const { isUsingGpuDevice } = tf.backend() as unknown as { isUsingGpuDevice: boolean };
-  if (device === "cuda" && !isUsingGpuDevice) {
-    throw new InputError(
-      "TensorFlow found no CUDA device; install the NVIDIA driver, CUDA 11 and cuDNN 8, or use --device cpu",
-    );
-  }
-  await send({ device: isUsingGpuDevice ? "cuda" : "cpu" });
-
-  const opened = await openDataset(dataset);
+async function trainLane(job: LaneJob): Promise<void> {
+  const { tf, ...used } = await openDevice(job.device);
+  await send(used);
+  const dataset = await openDataset(job.dataset);
   let done = 0;
-  for (const stage of stages) {
+  for (const stage of lanesOf(job)[job.lane]!) {
     const onProgress = (progress: number, loss: number) =>
       void send({ network: stage.network, progress: done + stage.share * progress, loss });
-    await fit(stage, { ...job, tf, dataset: opened, onProgress });
+    await fit(stage, { tf, dataset, job, onProgress });
     done += stage.share;
   }
 }

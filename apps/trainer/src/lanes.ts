@@ -1,31 +1,41 @@
 import { fork } from "node:child_process";
 import { availableParallelism } from "node:os";
-import type { NetworkName } from "@boltsight/localizer";
+import { METHOD_PLANS, type Brief, type Stage } from "@boltsight/models";
 import { InputError, type Reporter } from "@boltsight/runtime";
-import { LANES, type Stage } from "./plan.js";
+import type { Device, UsedDevice } from "./device.js";
 import type { Run } from "./run-folder.js";
 
-export const DEVICES = ["auto", "cuda", "cpu"] as const;
-export type Device = (typeof DEVICES)[number];
-
-export interface LaneJob {
-  stages: Stage[];
+/** Plain data, from which each process makes the same plan. */
+export interface Job {
   dataset: string;
   dir: string;
   run: Run;
+  brief: Brief;
+  /** What the method's survey of the dataset found. */
+  setting: object | undefined;
+  /** The folder of the model that it starts from. */
   from: string | null;
+  /** A file of VGG16's ImageNet weights. */
+  pretrained: string | null;
   device: Device;
-  threads: number;
+  /** Null when the run counts epochs. */
   laneSeconds: number | null;
 }
 
+export interface LaneJob extends Job {
+  lane: number;
+  threads: number;
+}
+
+export const lanesOf = ({ run, brief, setting }: Job): Stage[][] => METHOD_PLANS[run.method]!.lanes(brief, setting);
+
 interface LaneProgress {
-  network: NetworkName;
+  network: string;
   progress: number;
   loss: number;
 }
 
-export type LaneEvent = LaneProgress | { device: Device } | { error: string };
+export type LaneEvent = LaneProgress | UsedDevice | { error: string };
 
 function environmentFor({ threads, device }: LaneJob): NodeJS.ProcessEnv {
   return {
@@ -56,14 +66,14 @@ function runLane(job: LaneJob, signal: AbortSignal, onEvent: (event: LaneEvent) 
 }
 
 /** Trains every network, and returns the device that did it. */
-export async function runLanes(job: Omit<LaneJob, "stages" | "threads">, reporter: Reporter): Promise<Device> {
-  const threads = Math.max(1, Math.floor(availableParallelism() / LANES.length));
-  const latest: (LaneProgress | undefined)[] = LANES.map(() => undefined);
-  let device: Device | undefined;
+export async function runLanes(job: Job, reporter: Reporter): Promise<UsedDevice> {
+  const lanes = lanesOf(job);
+  const threads = Math.max(1, Math.floor(availableParallelism() / lanes.length));
+  const latest: (LaneProgress | undefined)[] = lanes.map(() => undefined);
+  let device: UsedDevice | undefined;
 
   function show(lane: number, event: LaneEvent): void {
-    if ("device" in event && !device)
-      reporter.note(`Training on ${(device = event.device) === "cuda" ? "CUDA" : "the CPU"}`);
+    if ("device" in event && !device) reporter.note(`Training on ${(device = event).description}`);
     if (!("progress" in event)) return;
     const shownLoss =
       latest[lane]?.network === event.network ? 0.95 * latest[lane].loss + 0.05 * event.loss : event.loss;
@@ -77,7 +87,7 @@ export async function runLanes(job: Omit<LaneJob, "stages" | "threads">, reporte
   const stop = new AbortController();
   try {
     await Promise.all(
-      LANES.map((stages, lane) => runLane({ ...job, stages, threads }, stop.signal, (event) => show(lane, event))),
+      lanes.map((_, lane) => runLane({ ...job, lane, threads }, stop.signal, (event) => show(lane, event))),
     );
   } finally {
     stop.abort();

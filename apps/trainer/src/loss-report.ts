@@ -1,11 +1,10 @@
 import { join } from "node:path";
 import type { Vec2 } from "@boltsight/geometry";
-import type { NetworkName } from "@boltsight/localizer";
 import { lineChartSvg } from "@boltsight/report";
 import { writeAtomic } from "@boltsight/runtime";
 import type { LossRow } from "./checkpoint.js";
 
-export type LossHistory = [NetworkName, LossRow[]][];
+export type LossHistory = [network: string, rows: LossRow[]][];
 
 /** A table of every network's losses, and a plot for each, as their scales differ. */
 export async function writeLossReport(dir: string, history: LossHistory): Promise<void> {

@@ -1,62 +1,91 @@
-import { readFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dataset } from "@boltsight/dataset";
-import {
-  assembleLocalizer,
-  GEOMETRIC_NETWORKS,
-  MODEL_FORMAT_VERSION,
-  MODEL_MANIFEST,
-  sha256,
-  type ModelManifest,
-} from "@boltsight/localizer";
-import { decodeSafetensors, geometricTasks, toOnnx } from "@boltsight/models";
+import { assembleLocalizer, MODEL_FORMAT_VERSION, MODEL_MANIFEST, sha256 } from "@boltsight/localizer";
+import type { ModelFolder, ModelManifest } from "@boltsight/localizer";
+import { decodeSafetensors, graphsOf, toOnnx } from "@boltsight/models";
 import { productVersion, writeAtomic, type Reporter } from "@boltsight/runtime";
+import { ATTENTION_FILE } from "./attention.js";
 import { calibrate } from "./calibrate.js";
-import { readCheckpoint } from "./checkpoint.js";
+import { readStanding } from "./checkpoint.js";
+import { lanesOf, type Job } from "./lanes.js";
 import { writeLossReport, type LossHistory } from "./loss-report.js";
-import { bestWeightsFile, checkpointFile } from "./run-folder.js";
+import { BACKBONE_FILE, bestWeightsFile, checkpointFile, featureFolder } from "./run-folder.js";
 
-/** The inspector's score is a probability, so this is where a part becomes likelier than not. */
+/** Scores are probabilities, so this is where a part becomes likelier than not. */
 const THRESHOLD = 0.5;
+
+/** Writes each served network, and returns the checksums of all that belongs to the model. */
+async function writeNetworks(job: Job, start: ModelFolder | null): Promise<ModelManifest["files"]> {
+  const { dir, run } = job;
+  const files: ModelManifest["files"] = {};
+  async function keep(name: string, bytes: Uint8Array, isWritten = false): Promise<void> {
+    if (!isWritten) await writeAtomic(join(dir, name), bytes);
+    files[name] = sha256(bytes);
+  }
+  for (const stage of lanesOf(job).flat()) {
+    if (stage.isWarmUp) continue;
+    const bytes = await readFile(bestWeightsFile(dir, stage.network));
+    await keep(`${stage.network}.safetensors`, bytes, true);
+    const { weights } = decodeSafetensors(bytes);
+    for (const [name, { architecture }] of Object.entries(graphsOf(stage))) {
+      await keep(`${name}.onnx`, toOnnx(architecture, weights, { half: run.backbone !== "vgg16" }));
+    }
+  }
+  for (const name of [BACKBONE_FILE, ATTENTION_FILE]) {
+    if (existsSync(join(dir, name))) await keep(name, await readFile(join(dir, name)), true);
+  }
+  const untrained = Object.keys(start?.manifest.files ?? {}).filter(
+    (name) => /^(outline|edge)\./.test(name) && !files[name],
+  );
+  for (const name of untrained) await keep(name, await start!.read(name));
+  return files;
+}
 
 /** Turns the best weights into a model folder. The manifest comes last, and marks the run as finished. */
 export async function packageModel(
-  dir: string,
+  job: Job,
   dataset: Dataset,
-  origin: Pick<ModelManifest, "commands" | "training">,
+  start: ModelFolder | null,
+  origin: Pick<ModelManifest, "commands" | "training" | "backbone">,
   reporter: Reporter,
 ): Promise<void> {
-  const tasks = geometricTasks(dataset.classes);
-  const files: ModelManifest["files"] = {};
+  const { dir, run, brief } = job;
   const history: LossHistory = [];
-  for (const network of GEOMETRIC_NETWORKS) {
-    const weights = await readFile(bestWeightsFile(dir, network));
-    const onnx = toOnnx(tasks[network].architecture, decodeSafetensors(weights).weights);
-    await writeAtomic(join(dir, `${network}.onnx`), onnx);
-    files[`${network}.onnx`] = sha256(onnx);
-    files[`${network}.safetensors`] = sha256(weights);
-    history.push([network, (await readCheckpoint(checkpointFile(dir, network)))!.standing.rows]);
-  }
+  for (const { network } of lanesOf(job).flat())
+    history.push([network, (await readStanding(checkpointFile(dir, network))).rows]);
   await writeLossReport(dir, history);
 
-  const uncalibrated: ModelManifest = {
+  const { target, ...setting } = (job.setting ?? {}) as { target?: string };
+  const uncalibrated = {
     formatVersion: MODEL_FORMAT_VERSION,
     productVersion,
-    method: "geometric",
-    classes: dataset.classes,
+    method: run.method,
+    classes: target === undefined ? brief.classes : [target],
     threshold: THRESHOLD,
-    radiusScale: 1,
-    files,
+    ...(job.setting ? { setting } : { radiusScale: 1 }),
+    files: await writeNetworks(job, start),
     ...origin,
-  };
-  const localizer = await assembleLocalizer(uncalibrated, (network) => readFile(join(dir, `${network}.onnx`)));
-  const { radiusScale, heldOut } = await calibrate(localizer, dataset, dir, reporter).finally(() => localizer.close());
+  } as ModelManifest;
+  const localizer = await assembleLocalizer(uncalibrated, (file) => readFile(join(dir, file)));
+  const { heldOut, ...scales } = await calibrate(localizer, dataset, dir, reporter).finally(() => localizer.close());
 
-  const patchesSeen = Object.fromEntries(history.map(([network, rows]) => [network, rows.at(-1)!.examples]));
-  const manifest: ModelManifest = {
-    ...uncalibrated,
-    radiusScale,
-    training: { ...origin.training, patchesSeen, heldOut },
+  const ofEach = <T>(read: (rows: LossHistory[number][1]) => T) =>
+    Object.fromEntries(history.map(([network, rows]) => [network, read(rows)]));
+  const rounded = (value: number) => Number(value.toPrecision(4));
+  const training = {
+    ...origin.training,
+    patchesSeen: ofEach((rows) => rows.at(-1)!.examples),
+    // Examples seen, training loss and held-out loss, for the report that `evaluate` writes.
+    losses: ofEach((rows) =>
+      rows.map((row) => [row.examples, rounded(row.trainingLoss), rounded(row.validationLoss)].join(" ")),
+    ),
+    heldOut,
   };
-  await writeAtomic(join(dir, MODEL_MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
+  await rm(featureFolder(dir), { recursive: true, force: true });
+  await writeAtomic(
+    join(dir, MODEL_MANIFEST),
+    `${JSON.stringify({ ...uncalibrated, ...scales, training }, null, 2)}\n`,
+  );
 }

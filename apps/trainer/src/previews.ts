@@ -1,6 +1,6 @@
-import type { NetworkName } from "@boltsight/localizer";
-import { patchLength } from "@boltsight/localizer/codec";
-import { drawExample, type PlacedExample, type Random, type Task } from "@boltsight/models";
+import type { Random } from "@boltsight/geometry/random";
+import { patchLength, samplePatch } from "@boltsight/localizer/codec";
+import { alterPixels, type PlacedExample, type Task } from "@boltsight/models";
 import { writeAtomic } from "@boltsight/runtime";
 import sharp from "sharp";
 import { previewFile } from "./run-folder.js";
@@ -10,7 +10,7 @@ const SHEET = { width: 1040, height: 520, gap: 2 };
 /** A sheet of the patches that a network learns from. */
 export async function writePatchPreview(
   dir: string,
-  network: NetworkName,
+  network: string,
   task: Task,
   examples: PlacedExample[],
   random: Random,
@@ -21,7 +21,8 @@ export async function writePatchPreview(
   const sheet = new Uint8Array(SHEET.width * SHEET.height * 3).fill(255);
   const patch = new Float32Array(patchLength(task.format));
   examples.slice(0, columns * rows).forEach((example, index) => {
-    drawExample(task, example, random, patch);
+    samplePatch(example.pyramid, example.view, task.format, patch);
+    alterPixels(task, example, random, patch);
     const left = (index % columns) * (width + SHEET.gap);
     const top = Math.floor(index / columns) * (height + SHEET.gap);
     for (let at = 0; at < width * height; at++) {

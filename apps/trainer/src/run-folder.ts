@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { MODEL_MANIFEST, type NetworkName } from "@boltsight/localizer";
+import { METHODS, MODEL_MANIFEST } from "@boltsight/localizer";
 import { explainFileError, InputError, quote, readJsonFile, writeAtomic } from "@boltsight/runtime";
 import { z } from "zod";
 
 const RUN_FILE = "run.json";
-const DEFAULT_MINUTES = 14;
+export const BACKBONE_FILE = "backbone.onnx";
 const DEFAULT_SEED = 1;
 
 const runSchema = z.object({
-  method: z.literal("geometric"),
+  method: z.enum(METHODS),
+  backbone: z.string(),
   seed: z.int(),
   minutes: z.number().nullable(),
   epochs: z.int().nullable(),
@@ -22,16 +23,18 @@ const runSchema = z.object({
 /** The options that decide a run's result. */
 export type Run = z.infer<typeof runSchema>;
 
-export const bestWeightsFile = (dir: string, network: NetworkName): string => join(dir, `${network}.safetensors`);
-export const checkpointFile = (dir: string, network: NetworkName): string =>
-  join(dir, "last", `${network}.safetensors`);
+export const bestWeightsFile = (dir: string, network: string): string => join(dir, `${network}.safetensors`);
+export const checkpointFile = (dir: string, network: string): string => join(dir, "last", `${network}.safetensors`);
+export const featureFolder = (dir: string): string => join(dir, "last", "features");
 export const previewFile = (dir: string, name: string): string => join(dir, "previews", name);
 export const isFinished = (dir: string): boolean => existsSync(join(dir, MODEL_MANIFEST));
 
-type Request = Pick<Run, "dataset"> & { [Key in Exclude<keyof Run, "dataset">]?: Run[Key] | undefined };
+export const earlierRun = async (dir: string): Promise<Run | null> =>
+  existsSync(join(dir, RUN_FILE)) ? readJsonFile(join(dir, RUN_FILE), runSchema) : null;
 
-async function resume(dir: string, request: Request): Promise<Run> {
-  const run = await readJsonFile(join(dir, RUN_FILE), runSchema);
+type Request = Pick<Run, "dataset" | "method" | "backbone"> & Partial<Run>;
+
+function resume(dir: string, run: Run, request: Request): Run {
   const differing = (Object.keys(request) as (keyof Run)[]).find(
     (key) => request[key] !== undefined && request[key] !== run[key],
   );
@@ -44,16 +47,19 @@ async function resume(dir: string, request: Request): Promise<Run> {
 
 async function start(
   dir: string,
-  { dataset, method = "geometric", seed = DEFAULT_SEED, minutes, epochs = null, from = null }: Request,
+  { dataset, method, backbone, seed = DEFAULT_SEED, minutes, epochs = null, from = null }: Request,
+  defaultMinutes: number | null,
 ): Promise<Run> {
   // A kill while the options were being written leaves only their temporary file.
-  const entries = (await readdir(dir)).filter((name) => !name.startsWith(`${RUN_FILE}.`));
+  // And `learn` keeps its dataset inside.
+  const entries = (await readdir(dir)).filter((name) => !name.startsWith(`${RUN_FILE}.`) && name !== "dataset");
   if (entries.length > 0)
     throw new InputError(`${dir} holds something other than a training run; choose an empty --out`);
   const run: Run = {
     method,
+    backbone,
     seed,
-    minutes: minutes ?? (epochs === null ? DEFAULT_MINUTES : null),
+    minutes: minutes ?? (epochs === null ? defaultMinutes : null),
     epochs,
     dataset,
     from,
@@ -63,10 +69,11 @@ async function start(
 }
 
 /** Starts a run in an empty folder, or takes up the one there. Options left out are that run's. */
-export async function openRun(dir: string, request: Request): Promise<Run> {
+export async function openRun(dir: string, request: Request, defaultMinutes?: number): Promise<Run> {
   try {
     await mkdir(dir, { recursive: true });
-    const run = await (existsSync(join(dir, RUN_FILE)) ? resume(dir, request) : start(dir, request));
+    const earlier = await earlierRun(dir);
+    const run = earlier ? resume(dir, earlier, request) : await start(dir, request, defaultMinutes ?? null);
     for (const folder of ["last", "previews"]) await mkdir(join(dir, folder), { recursive: true });
     return run;
   } catch (error) {

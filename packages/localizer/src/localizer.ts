@@ -1,12 +1,13 @@
 import { availableParallelism } from "node:os";
-import type { Localization, Photo, Scale } from "@boltsight/formats";
+import { checkDepthSize, type Localization, type Photo, type Scale } from "@boltsight/formats";
 import { InputError } from "@boltsight/runtime";
-import { GEOMETRIC_NETWORKS, observeGeometric, type GeometricNetworks, type NetworkName } from "./geometric/index.js";
-import { countClasses } from "./geometric/inspect.js";
-import { measure } from "./measure/index.js";
+import { geometricPipeline } from "./geometric/index.js";
+import { checkScale } from "./measure/index.js";
+import type { Networks, Pipeline } from "./method.js";
 import { MODEL_MANIFEST, openModelFolder, type ModelManifest } from "./model-folder.js";
 import { openNetwork } from "./network.js";
-import type { Observation } from "./observation.js";
+import { paperPipeline } from "./paper/index.js";
+import { rgbdPipeline } from "./rgbd/index.js";
 
 export interface LocalizerOptions {
   /** A model folder, or a shipped model's name. */
@@ -18,51 +19,56 @@ export interface LocalizerOptions {
 export interface LocateOptions extends Scale {
   /** Echoed as the result's `image`. */
   name?: string;
-}
-
-export interface ObserveOptions {
-  outline: boolean;
   /** By default, the model's own threshold. */
   minScore?: number;
 }
 
-export interface Localizer {
+export interface Localizer extends Pick<Pipeline, "observe"> {
   manifest: ModelManifest;
   locate(photo: Photo, options?: LocateOptions): Promise<Localization>;
-  /** The networks' half of `locate`; `measure` is the other. */
-  observe(photo: Photo, options: ObserveOptions): Promise<Observation>;
   close(): Promise<void>;
 }
 
 /** The networks are small, and gain nothing from more. */
 const MAX_USEFUL_THREADS = 8;
 
-/** A localizer on networks that are not in a model folder yet. */
+/** Each method's pipeline, and the networks that it cannot do without. */
+function methodOf(
+  manifest: ModelManifest,
+): [needed: string[], open: (networks: Networks) => Pipeline | Promise<Pipeline>] {
+  switch (manifest.method) {
+    case "geometric":
+      return [["detector", "inspector", "outline", "edge"], (networks) => geometricPipeline(networks, manifest)];
+    case "paper":
+      return [["detector", "regions", "regressor"], (networks) => paperPipeline(networks, manifest)];
+    case "single":
+      return [["detector", "regions"], (networks) => paperPipeline(networks, manifest)];
+    default:
+      return [["regressor"], (networks) => rgbdPipeline(networks, manifest)];
+  }
+}
+
+/** A localizer on networks that need not be in a model folder yet. */
 export async function assembleLocalizer(
   manifest: ModelManifest,
-  onnxOf: (name: NetworkName) => Promise<Uint8Array>,
+  read: (file: string) => Promise<Uint8Array>,
   threads = Math.min(availableParallelism(), MAX_USEFUL_THREADS),
 ): Promise<Localizer> {
+  const [needed, open] = methodOf(manifest);
+  const names = Object.keys(manifest.files).flatMap((file) => /^(.*)\.onnx$/.exec(file)?.[1] ?? []);
+  const missing = needed.find((name) => !names.includes(name));
+  if (missing) throw new InputError(`${MODEL_MANIFEST} lists no ${missing}.onnx; restore its list of files`);
   const opened = await Promise.all(
-    GEOMETRIC_NETWORKS.map(async (name) => [name, await openNetwork(await onnxOf(name), threads)] as const),
+    names.map(async (name) => [name, await openNetwork(await read(`${name}.onnx`), threads)] as const),
   );
-  const networks = Object.fromEntries(opened) as GeometricNetworks;
-  const known = await countClasses(networks.inspector);
-  if (known !== manifest.classes.length) {
-    throw new InputError(
-      `${MODEL_MANIFEST} lists ${manifest.classes.length} classes, but its networks know ${known}; restore the list`,
-    );
-  }
-
-  const observe: Localizer["observe"] = (photo, { outline, minScore = manifest.threshold }) =>
-    observeGeometric(networks, photo, { classes: manifest.classes, minScore, outline });
-
+  const pipeline = await open(Object.fromEntries(opened));
   return {
     manifest,
-    observe,
-    async locate(photo, { name, ...scale } = {}) {
-      const observation = await observe(photo, { outline: scale.workpieceMm !== undefined && !scale.points });
-      return { image: name ?? null, ...measure(observation, scale, manifest) };
+    observe: pipeline.observe,
+    async locate(photo, { name, minScore = manifest.threshold, ...scale } = {}) {
+      checkScale(scale);
+      if (scale.depth) checkDepthSize(scale.depth, photo);
+      return { image: name ?? null, ...(await pipeline.locate(photo, scale, minScore)) };
     },
     async close() {
       await Promise.all(opened.map(([, network]) => network.close()));
@@ -70,7 +76,8 @@ export async function assembleLocalizer(
   };
 }
 
+/** Loads a model once, for any number of photos. */
 export async function createLocalizer({ model, threads }: LocalizerOptions = {}): Promise<Localizer> {
   const folder = await openModelFolder(model);
-  return assembleLocalizer(folder.manifest, (name) => folder.read(`${name}.onnx`), threads);
+  return assembleLocalizer(folder.manifest, (file) => folder.read(file), threads);
 }

@@ -1,5 +1,15 @@
 import type { Box, Vec2 } from "@boltsight/geometry";
 
+/** What shows of a part, for reading its depth. */
+export interface Surface {
+  /** The centres of squares, `cellPx` wide, that it fills. */
+  cellsPx: Vec2[];
+  cellPx: number;
+  /** How far its position lies behind the median depth of those, as `depthMm · focalPx / rangeMm`. */
+  setbackPx: number;
+  setbackSigmaPx: number;
+}
+
 /** A part as the networks see it, before any geometry. Sigmas are one standard deviation along each image axis. */
 export interface Sighting {
   class: string;
@@ -17,6 +27,7 @@ export interface Sighting {
   liftPx: Vec2;
   /** The part's greatest width across its axis. */
   widthPx: number;
+  surface?: Surface;
 }
 
 export interface EdgePoint {

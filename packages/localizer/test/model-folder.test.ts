@@ -8,7 +8,7 @@ import { afterEach, beforeEach, expect, test } from "vitest";
 let model;
 beforeEach(async () => {
   model = await mkdtemp(join(tmpdir(), "boltsight-model-"));
-  await cp(assetPath("models", "fasteners"), model, { recursive: true });
+  await cp(assetPath("models", "world"), model, { recursive: true });
 });
 afterEach(() => rm(model, { recursive: true }));
 
@@ -33,5 +33,5 @@ test.each([
 });
 
 test("an unknown name lists the shipped models", async () => {
-  await expect(createLocalizer({ model: "no-such-model" })).rejects.toThrow(/no such model.*fasteners/);
+  await expect(createLocalizer({ model: "no-such-model" })).rejects.toThrow(/no such model.*fast, paper, world/);
 });

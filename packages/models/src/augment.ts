@@ -1,6 +1,6 @@
 import type { Vec2 } from "@boltsight/geometry";
 import { patchFromPhoto, type PatchShape, type View } from "@boltsight/localizer/codec";
-import { randomFor, type Random } from "./random.js";
+import { Random } from "@boltsight/geometry/random";
 
 /** A patch's axes, mirrored half of the time. Turning is left to the recipe's camera, which keeps boxes exact. */
 export const randomAxes = (random: Random): [Vec2, Vec2] => [
@@ -8,8 +8,12 @@ export const randomAxes = (random: Random): [Vec2, Vec2] => [
   [0, 1],
 ];
 
+/** How much taller than wide a patch's pixels are: nearly square, or as in a photo that was squeezed to fit. */
+export const randomStretch = (random: Random): number =>
+  random.chance(0.12) ? random.scale(0.72, 1.38) : random.scale(0.96, 1.04);
+
 const NOISE_LENGTH = 1 << 17;
-const noiseSource = randomFor("noise");
+const noiseSource = new Random("noise");
 const noise = Float32Array.from({ length: NOISE_LENGTH }, () => noiseSource.normal(1));
 const CHANNEL_ORDERS = [
   [0, 2, 1],
@@ -20,15 +24,15 @@ const CHANNEL_ORDERS = [
 ];
 
 /** Another camera's take on the same patch: exposure, tone curve, colour and noise. Values stay in 0 to 255. */
-export function recolour(patch: Float32Array, channels: number, random: Random): void {
-  const [first = 0, second = 1, third = 2] = random.chance(0.25) ? random.pick(CHANNEL_ORDERS) : [];
-  const saturation = random.chance(0.12) ? 0 : random.uniform(0.5, 1.3);
-  const exposure = random.chance(0.5) ? random.logUniform(0.35, 1.5) : 1;
-  const tint = () => exposure * (saturation > 0 ? random.logUniform(0.93, 1.07) : 1);
+export function recolour(patch: Float32Array, channels: number, keepsHue: boolean, random: Random): void {
+  const [first = 0, second = 1, third = 2] = !keepsHue && random.chance(0.25) ? random.pick(CHANNEL_ORDERS) : [];
+  const saturation = random.chance(keepsHue ? 0.02 : 0.12) ? 0 : random.between(keepsHue ? 0.7 : 0.5, 1.3);
+  const exposure = random.chance(0.5) ? random.scale(0.35, 1.5) : 1;
+  const tint = () => exposure * (saturation > 0 ? random.scale(0.93, 1.07) : 1);
   const [redGain, greenGain, blueGain] = [tint(), tint(), tint()];
-  const bow = random.uniform(-0.5, 0.5) / 255;
-  const grain = random.chance(0.3) ? random.uniform(0, 4) : 0;
-  let next = Math.floor(random.uniform(0, NOISE_LENGTH));
+  const bow = random.between(-0.5, 0.5) / 255;
+  const grain = random.chance(0.3) ? random.between(0, 4) : 0;
+  let next = Math.floor(random.between(0, NOISE_LENGTH));
 
   for (let at = 0; at < patch.length; at += channels) {
     const red = patch[at + first]!;
@@ -47,8 +51,8 @@ export function recolour(patch: Float32Array, channels: number, random: Random):
 
 /** Paints what lies outside the photo one colour. The view's axes must be the photo's. */
 export function padOutside(patch: Float32Array, shape: PatchShape, view: View, sizePx: Vec2, random: Random): void {
-  const grey = random.pick([0, 255, 128, random.uniform(0, 255)]);
-  const colour = random.chance(0.2) ? [grey, random.uniform(0, 255), random.uniform(0, 255)] : [grey, grey, grey];
+  const grey = random.pick([0, 255, 128, random.between(0, 255)]);
+  const colour = random.chance(0.2) ? [grey, random.between(0, 255), random.between(0, 255)] : [grey, grey, grey];
   const [a, b] = [patchFromPhoto(view, [0, 0]), patchFromPhoto(view, sizePx)];
   const isOutside = (at: number, axis: 0 | 1) => (at + 0.5 - a[axis]) * (at + 0.5 - b[axis]) > 0;
   for (let y = 0; y < shape.height; y++) {

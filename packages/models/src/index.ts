@@ -1,11 +1,14 @@
 export * from "./batch.js";
-export * from "./forward.js";
+export { convnextOnnx } from "./geometric/convnext.js";
 export * from "./geometric/index.js";
 export * from "./layers.js";
 export * from "./learner.js";
+export * from "./methods.js";
 export * from "./normalize.js";
 export * from "./onnx.js";
-export * from "./random.js";
+export * from "./optimizer.js";
+export * from "./plan.js";
 export * from "./safetensors.js";
 export * from "./task.js";
+export { vgg16Weights, vggConnected, VGGS, vggStages } from "./vgg.js";
 export * from "./weights.js";

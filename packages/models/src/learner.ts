@@ -1,175 +1,215 @@
-import type { Scalar, Tensor } from "@tensorflow/tfjs-core";
+import type { Scalar, Tensor, Tensor4D } from "@tensorflow/tfjs-core";
 import type { TensorFlow } from "@boltsight/runtime";
-import type { Batch } from "./batch.js";
-import { forward, type Tensors } from "./forward.js";
-import { normalizeFused, normalizeWith, type Statistics } from "./normalize.js";
-import { adamStep, muonStep } from "./optimizer.js";
-import type { Task } from "./task.js";
+import { tensorLayers, type Mode, type Tensors } from "./forward.js";
+import type { Architecture } from "./layers.js";
+import { normalizeBatch, normalizeWith } from "./normalize.js";
+import { MUON, update, type Optimizer } from "./optimizer.js";
+import type { Batch, Task } from "./task.js";
 import { sizeOf, type Values, type Weights } from "./weights.js";
 
 export type Losses = Record<string, number>;
 
 const STATISTICS_MOMENTUM = 0.95;
+/** Many small weights are kept as one vector each, so that one operation updates them all. */
+const VECTORS = { small: /\.(scale|shift|weight|bias)$/, statistics: /\.(mean|variance)$/ };
+type Vector = keyof typeof VECTORS;
 
-/** A network in training. Its `state` holds the optimiser's memory as well as the weights, and restores both. */
+/** A network in training, on whichever backend `tf` has. With its `memory`, which is the optimiser's, it resumes exactly. */
 export class Learner {
   readonly #shapes: Map<string, number[]>;
   readonly #kernels: string[];
-  /** Many small weights are kept as one vector each, so that one operation updates them all. */
-  readonly #vectors: Record<"small" | "statistics", string[]>;
-  #state: Tensors;
+  readonly #vectors: Record<Vector, string[]>;
+  readonly #frozen: Tensors;
+  /** The kernels by name, and the two vectors. */
+  #weights: Tensors;
+  #memory: Tensors;
 
   constructor(
     private readonly tf: TensorFlow,
     private readonly task: Task,
     weights: Weights,
-    state?: Weights,
+    private readonly optimizer: Optimizer = MUON,
+    memory: Weights = new Map(),
   ) {
     this.#shapes = new Map([...weights].map(([name, { shape }]) => [name, shape]));
-    const named = (pattern: RegExp) => [...weights.keys()].filter((name) => pattern.test(name));
-    this.#kernels = named(/\.kernel$/);
-    this.#vectors = { small: named(/\.(scale|shift|weight|bias)$/), statistics: named(/\.(mean|variance)$/) };
-    const values = [...(state ?? this.#freshState(weights))];
-    this.#state = Object.fromEntries(values.map(([name, { shape, data }]) => [name, tf.tensor(data, shape)]));
-  }
-
-  #freshState(weights: Weights): Weights {
+    const learning = [...weights.keys()].filter((name) => !task.frozen?.test(name));
+    const named = (pattern: RegExp) => learning.filter((name) => pattern.test(name));
     const joined = (names: string[]): Values => {
       const data = Float32Array.from(names.flatMap((name) => [...weights.get(name)!.data]));
       return { shape: [data.length], data };
     };
-    const zerosLike = ({ shape, data }: Values): Values => ({ shape, data: new Float32Array(data.length) });
-    const small = joined(this.#vectors.small);
-    return new Map([
+    this.#kernels = named(/\.kernel$/);
+    this.#vectors = { small: named(VECTORS.small), statistics: named(VECTORS.statistics) };
+    this.#frozen = this.#tensors([...weights].filter(([name]) => !learning.includes(name)));
+    this.#weights = this.#tensors([
       ...this.#kernels.map((name) => [name, weights.get(name)!] as const),
-      ...this.#kernels.map((name) => [`${name}.velocity`, zerosLike(weights.get(name)!)] as const),
-      ["small", small],
-      ["small.velocity", zerosLike(small)],
-      ["small.energy", zerosLike(small)],
-      ["statistics", joined(this.#vectors.statistics)],
+      ...Object.entries(this.#vectors).flatMap(([vector, names]) =>
+        names.length > 0 ? [[vector, joined(names)] as const] : [],
+      ),
     ]);
+    this.#memory = this.#tensors(memory);
   }
 
-  #split(vector: "small" | "statistics"): Tensors {
+  #tensors(values: Iterable<readonly [string, Values]>): Tensors {
+    return Object.fromEntries([...values].map(([name, { shape, data }]) => [name, this.tf.tensor(data, shape)]));
+  }
+
+  #split(vector: Vector): Tensors {
     const names = this.#vectors[vector];
     const shapes = names.map((name) => this.#shapes.get(name)!);
-    const pieces = this.tf.split(this.#state[vector]!, shapes.map(sizeOf));
+    const pieces = names.length > 0 ? this.tf.split(this.#weights[vector]!, shapes.map(sizeOf)) : [];
     return Object.fromEntries(
       names.map((name, at) => [name, shapes[at]!.length > 1 ? this.tf.reshape(pieces[at]!, shapes[at]!) : pieces[at]!]),
     );
   }
 
+  #join(vector: Vector, from: Tensors): Tensor {
+    return this.tf.concat(
+      this.#vectors[vector].map((name) => (from[name]!.rank > 1 ? this.tf.reshape(from[name]!, [-1]) : from[name]!)),
+    );
+  }
+
   #trainable(): Tensors {
-    return { ...Object.fromEntries(this.#kernels.map((name) => [name, this.#state[name]!])), ...this.#split("small") };
-  }
-
-  #tensors(values: Record<string, Values>): Tensors {
-    return Object.fromEntries(
-      Object.entries(values).map(([name, { shape, data }]) => [name, this.tf.tensor(data, shape)]),
-    );
-  }
-
-  /** One update. `pace` scales the learning rates; `step` counts from 1. Returns the batch's loss before it. */
-  train(batch: Batch, pace: number, step: number): number {
-    const { tf, task } = this;
-    const seen: Tensors = {};
-    const { loss, ...next } = tf.tidy(() => {
-      const { patches, ...targets } = this.#tensors({ patches: batch.patches, ...batch.targets });
-      const weights = this.#trainable();
-      const { value, grads } = tf.valueAndGrads(() => {
-        const outputs = forward(tf, task.architecture, weights, patches!, (block, normalization) =>
-          normalizeFused(tf, normalization, ({ mean, variance }) => {
-            Object.assign(seen, { [`${block}.mean`]: mean, [`${block}.variance`]: variance });
-          }),
-        );
-        return tf.addN(Object.values(task.losses(tf, outputs, targets)));
-      })(Object.values(weights));
-      const gradients = Object.fromEntries(Object.keys(weights).map((name, at) => [name, grads[at]!]));
-      return { loss: value, ...this.#updated(gradients, seen, pace, step) };
-    });
-    const value = loss.dataSync()[0]!;
-    tf.dispose([loss, ...Object.values(seen), ...Object.values(this.#state)]);
-    this.#state = next;
-    return value;
-  }
-
-  #updated(gradients: Tensors, seen: Tensors, pace: number, step: number): Tensors {
-    const { tf } = this;
-    const state = this.#state;
-    const joined = (names: string[], from: Tensors) =>
-      tf.concat(names.map((name) => (from[name]!.rank > 1 ? tf.reshape(from[name]!, [-1]) : from[name]!)));
-
-    const adam = { weight: state.small!, velocity: state["small.velocity"]!, energy: state["small.energy"]! };
-    const small = adamStep(tf, adam, joined(this.#vectors.small, gradients), pace, step);
-    const drift = tf.sub(joined(this.#vectors.statistics, seen), state.statistics!);
-    const statistics = tf.add(state.statistics!, tf.mul(drift, Math.max(1 - STATISTICS_MOMENTUM, 1 / step)));
-    const next: Tensors = {
-      small: small.weight,
-      "small.velocity": small.velocity,
-      "small.energy": small.energy,
-      statistics,
+    return {
+      ...Object.fromEntries(this.#kernels.map((name) => [name, this.#weights[name]!])),
+      ...this.#split("small"),
     };
+  }
 
-    const outputsOf = (name: string) => this.#shapes.get(name)![3];
-    for (const outputs of new Set(this.#kernels.map(outputsOf))) {
-      const names = this.#kernels.filter((name) => outputsOf(name) === outputs);
-      const kernels = names.map((name) => ({
-        weight: state[name]!,
-        velocity: state[`${name}.velocity`]!,
-        gradient: gradients[name]!,
-      }));
-      muonStep(tf, kernels, pace).forEach(({ weight, velocity }, at) => {
-        Object.assign(next, { [names[at]!]: weight, [`${names[at]}.velocity`]: velocity });
+  /** Applies architectures with these weights. Blocks that `mode` does not normalize use their running statistics. */
+  #runner(trainable: Tensors, mode?: Mode): (architecture: Architecture, input: Tensor) => Tensors {
+    const weights = { ...this.#frozen, ...trainable, ...(!mode && this.#split("statistics")) };
+    const normalize: Mode["normalize"] = (block, normalization) =>
+      weights[`${block}.mean`]
+        ? normalizeWith(this.tf, normalization, {
+            mean: weights[`${block}.mean`]!,
+            variance: weights[`${block}.variance`]!,
+          })
+        : mode!.normalize(block, normalization);
+    const layers = tensorLayers(this.tf, weights, { normalize, step: mode?.step });
+    return (architecture, input) => architecture(layers, input as Tensor4D);
+  }
+
+  #terms({ patches, targets }: Batch, trainable: Tensors, mode?: Mode): Record<string, Scalar> {
+    const run = this.#runner(trainable, mode);
+    const outputs = run(this.task.architecture, this.tf.tensor(patches.data, patches.shape));
+    return this.task.losses(this.tf, outputs, this.#tensors(Object.entries(targets)), run);
+  }
+
+  /** The `loss`, its gradient for each kernel and for `small`, and the batch's `statistics`. */
+  #differentiate(batch: Batch, step: number): Tensors {
+    const { tf } = this;
+    const seen: Tensors = {};
+    const normalize: Mode["normalize"] = (block, normalization) =>
+      normalizeBatch(tf, normalization, ({ mean, variance }) => {
+        Object.assign(seen, { [`${block}.mean`]: mean, [`${block}.variance`]: variance });
       });
-    }
-    return next;
-  }
-
-  #infer(patches: Tensor): Tensors {
-    const running = this.#split("statistics");
-    const statisticsOf = (block: string): Statistics => ({
-      mean: running[`${block}.mean`]!,
-      variance: running[`${block}.variance`]!,
+    const result = tf.tidy(() => {
+      const trainable = this.#trainable();
+      // Not `addN`, which binds a buffer for each term: WebGPU allows only eight.
+      const total = () =>
+        Object.values(this.#terms(batch, trainable, { normalize, step })).reduce((sum, term) => tf.add(sum, term));
+      const { value, grads } = tf.valueAndGrads(total)(Object.values(trainable));
+      const gradients = Object.fromEntries(Object.keys(trainable).map((name, at) => [name, grads[at]!]));
+      return {
+        ...Object.fromEntries(this.#kernels.map((name) => [name, gradients[name]!])),
+        ...(this.#weights.statistics && { statistics: this.#join("statistics", seen) }),
+        small: this.#join("small", gradients),
+        loss: value,
+      };
     });
-    return forward(this.tf, this.task.architecture, this.#trainable(), patches, (block, normalization) =>
-      normalizeWith(this.tf, normalization, statisticsOf(block)),
+    tf.dispose(seen);
+    return result;
+  }
+
+  /** The mean of `differentiate` over the batches, with one batch's activations in memory at a time. */
+  #accumulate([first, ...others]: Batch[], step: number): Tensors {
+    const { tf } = this;
+    return others.reduce(
+      (mean, batch, at) => {
+        const next = this.#differentiate(batch, step);
+        const blend = (name: string) => tf.add(mean[name]!, tf.mul(tf.sub(next[name]!, mean[name]!), 1 / (at + 2)));
+        const blended = tf.tidy(() => Object.fromEntries(Object.keys(mean).map((name) => [name, blend(name)])));
+        tf.dispose([mean, next]);
+        return blended;
+      },
+      this.#differentiate(first!, step),
     );
   }
 
-  #read(make: () => Tensors): Weights {
+  /** One update, on the mean loss of the batches, which it returns. `pace` scales the rates; `step` counts from 1. */
+  async train(batches: Batch[], pace: number, step: number): Promise<number> {
+    const { tf } = this;
+    const found = this.#accumulate(batches, step);
+    const { loss, statistics, ...gradients } = found;
+    const next = tf.tidy(() => {
+      const { weights, memory } = update(
+        tf,
+        this.optimizer,
+        { weights: this.#weights, memory: this.#memory },
+        gradients,
+        pace,
+        step,
+      );
+      if (!statistics) return { weights, memory };
+      const drift = tf.mul(tf.sub(statistics, this.#weights.statistics!), Math.max(1 - STATISTICS_MOMENTUM, 1 / step));
+      return { weights: { ...weights, statistics: tf.add(this.#weights.statistics!, drift) }, memory };
+    });
+    const [value] = await loss!.data();
+    tf.dispose([found, this.#weights, this.#memory]);
+    [this.#weights, this.#memory] = [next.weights, next.memory];
+    return value!;
+  }
+
+  async #read(make: () => Tensors): Promise<Weights> {
     const tensors = this.tf.tidy(make);
-    const values: Weights = new Map(
-      Object.entries(tensors).map(([name, tensor]) => [
-        name,
-        { shape: tensor.shape, data: tensor.dataSync<"float32">() },
-      ]),
-    );
-    this.tf.dispose(Object.values(tensors).filter((tensor) => !Object.values(this.#state).includes(tensor)));
+    const values: Weights = new Map();
+    for (const [name, tensor] of Object.entries(tensors))
+      values.set(name, { shape: tensor.shape, data: await tensor.data<"float32">() });
+    const own = new Set([this.#frozen, this.#weights, this.#memory].flatMap((group) => Object.values(group)));
+    this.tf.dispose(Object.values(tensors).filter((tensor) => !own.has(tensor)));
     return values;
   }
 
-  predict({ shape, data }: Values): Weights {
-    return this.#read(() => this.#infer(this.tf.tensor(data, shape)));
+  /** For comparing backends. */
+  gradients(batch: Batch): Promise<Weights> {
+    return this.#read(() => this.#differentiate(batch, 1));
+  }
+
+  predict({ shape, data }: Values, architecture = this.task.architecture): Promise<Weights> {
+    return this.#read(() => this.#runner(this.#trainable())(architecture, this.tf.tensor(data, shape)));
+  }
+
+  /** How strongly each input value moves the outputs, by back-propagation to the input (Simonyan et al., 2014). */
+  async attention({ shape, data }: Values, architecture: Architecture): Promise<Float32Array> {
+    const { tf } = this;
+    const read = await this.#read(() => {
+      const run = this.#runner(this.#trainable());
+      const input = tf.tensor(data, shape);
+      const outputOf = (patches: Tensor) => tf.reshape(Object.values(run(architecture, patches))[0]!, [-1]);
+      const slopes = Array.from({ length: outputOf(input).size }, (_, at) =>
+        tf.square(tf.grad((patches: Tensor) => tf.sum(tf.slice(outputOf(patches), at, 1)))(input)),
+      );
+      return { attention: tf.sqrt(tf.addN(slopes)) };
+    });
+    return read.get("attention")!.data;
   }
 
   /** Each term of the loss, as the exported network would score. */
-  assess(batch: Batch): Losses {
-    const terms = this.#read((): Record<string, Scalar> => {
-      const { patches, ...targets } = this.#tensors({ patches: batch.patches, ...batch.targets });
-      return this.task.losses(this.tf, this.#infer(patches!), targets);
-    });
+  async assess(batch: Batch): Promise<Losses> {
+    const terms = await this.#read(() => this.#terms(batch, this.#trainable()));
     return Object.fromEntries([...terms].map(([name, { data }]) => [name, data[0]!]));
   }
 
-  weights(): Weights {
-    return this.#read(() => ({ ...this.#trainable(), ...this.#split("statistics") }));
+  weights(): Promise<Weights> {
+    return this.#read(() => ({ ...this.#frozen, ...this.#trainable(), ...this.#split("statistics") }));
   }
 
-  state(): Weights {
-    return this.#read(() => this.#state);
+  memory(): Promise<Weights> {
+    return this.#read(() => this.#memory);
   }
 
   dispose(): void {
-    this.tf.dispose(this.#state);
+    this.tf.dispose([this.#frozen, this.#weights, this.#memory]);
   }
 }

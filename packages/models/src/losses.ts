@@ -12,3 +12,7 @@ export const errorWithDoubt = (tf: TensorFlow, error: Tensor, logError: Tensor):
 /** The weighted sum of `values`, averaged over the batch and multiplied by `importance`. */
 export const term = (tf: TensorFlow, importance: number, values: Tensor, weights?: Tensor): Scalar =>
   tf.mul(tf.sum(weights ? tf.mul(values, weights) : values), importance / values.shape[0]);
+
+/** The Euclidean distance along the last axis, which is kept. It is rounded off at 0, where it has no slope. */
+export const distanceLoss = (tf: TensorFlow, found: Tensor, truth: Tensor): Tensor =>
+  tf.sqrt(tf.add(tf.sum(tf.squaredDifference(found, truth), -1, true), 1e-4));

@@ -31,11 +31,20 @@ interface NativeBackend {
   executeMultipleOutputs(name: string, attributes: object[], inputs: Tensor[], outputs: number): Tensor[];
 }
 
-/**
- * The same on the batch's own statistics, in TensorFlow's fused kernels, which TensorFlow.js does not use.
- * `record` receives those statistics, and must dispose of them.
- */
-export function normalizeFused(
+/** The same on the batch's own statistics. `record` receives those, and must dispose of them. */
+export function normalizeBatch(
+  tf: TensorFlow,
+  normalization: Normalization,
+  record: (batch: Statistics) => void,
+): Tensor {
+  if (tf.getBackend() === "tensorflow") return normalizeFused(tf, normalization, record);
+  const { mean, variance } = tf.moments(normalization.input, [0, 1, 2]);
+  record({ mean: tf.keep(tf.clone(mean)), variance: tf.keep(tf.clone(variance)) });
+  return normalizeWith(tf, normalization, { mean, variance });
+}
+
+/** In native TensorFlow's fused kernels, which TensorFlow.js does not use. */
+function normalizeFused(
   tf: TensorFlow,
   { input, scale, shift, plus }: Normalization,
   record: (batch: Statistics) => void,

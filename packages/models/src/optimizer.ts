@@ -1,8 +1,23 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import type { TensorFlow } from "@boltsight/runtime";
+import type { Tensors } from "./forward.js";
 
-const MUON = { rate: 0.025, momentum: 0.9, decay: 0.012 };
-const ADAM = { rate: 0.005, momentum: 0.9, variance: 0.99, epsilon: 1e-8 };
+export type Optimizer =
+  { kind: "muon" } | { kind: "adam"; rate: number } | { kind: "sgd"; rate: number; momentum: number; l2: number };
+
+export const MUON: Optimizer = { kind: "muon" };
+
+/** By the names of weights. The memory adds `.velocity` or `.energy` to those, and starts empty. */
+export interface Trainee {
+  weights: Tensors;
+  memory: Tensors;
+}
+
+const MUON_SETTINGS = { rate: 0.025, momentum: 0.9, decay: 0.012 };
+/** Muon's cost grows with the cube of a kernel's outputs. Adam takes those with more, and all that is not a kernel. */
+const MUON_MOST_OUTPUTS = 256;
+const BESIDE_MUON = { small: 0.005, wide: 3e-4, variance: 0.99 };
+const ADAM = { momentum: 0.9, variance: 0.999, epsilon: 1e-8 };
 /** The quintic Newton–Schulz step of Jordan et al. (2024), "Muon". */
 const NEWTON_SCHULZ = { a: 3.4445, b: -4.775, c: 2.0315, steps: 5 };
 
@@ -26,37 +41,76 @@ function inverseRoots(tf: TensorFlow, grams: Tensor): Tensor {
  * Muon, for convolution kernels: momentum whose singular values are evened out. Kernels with as many outputs
  * share one batched iteration, since these are too small to cost more than the calls themselves.
  */
-export function muonStep(
-  tf: TensorFlow,
-  kernels: { weight: Tensor; velocity: Tensor; gradient: Tensor }[],
-  pace: number,
-) {
+function muonStep(tf: TensorFlow, kernels: { weight: Tensor; velocity: Tensor; gradient: Tensor }[], pace: number) {
   const outputs = kernels[0]!.weight.shape[3]!;
-  const [momentum, kept] = [tf.scalar(MUON.momentum), tf.scalar(1 - pace * MUON.rate * MUON.decay)];
+  const [momentum, kept] = [
+    tf.scalar(MUON_SETTINGS.momentum),
+    tf.scalar(1 - pace * MUON_SETTINGS.rate * MUON_SETTINGS.decay),
+  ];
   const velocities = kernels.map(({ velocity, gradient }) => tf.add(tf.mul(velocity, momentum), gradient));
   const directions = kernels.map(({ gradient }, at) =>
     tf.reshape(tf.add(tf.mul(velocities[at]!, momentum), gradient), [-1, outputs]),
   );
   const grams = tf.stack(directions.map((direction) => tf.matMul(direction, direction, true)));
-  const roots = tf.unstack(tf.mul(inverseRoots(tf, grams), pace * MUON.rate));
+  const roots = tf.unstack(tf.mul(inverseRoots(tf, grams), pace * MUON_SETTINGS.rate));
   return kernels.map(({ weight }, at) => ({
     weight: tf.sub(tf.mul(weight, kept), tf.reshape(tf.matMul(directions[at]!, roots[at]!), weight.shape)),
     velocity: velocities[at]!,
   }));
 }
 
-export interface AdamState {
-  weight: Tensor;
-  velocity: Tensor;
-  energy: Tensor;
-}
+/** One step for each weight that has a gradient. `pace` scales the rates; `step` counts from 1. */
+export function update(
+  tf: TensorFlow,
+  optimizer: Optimizer,
+  old: Trainee,
+  gradients: Tensors,
+  pace: number,
+  step: number,
+): Trainee {
+  const next: Trainee = { weights: {}, memory: {} };
+  const recall = (name: string, what: string) => old.memory[`${name}.${what}`] ?? tf.zerosLike(old.weights[name]!);
 
-/** Adam (Kingma and Ba, 2015), for all the other weights as one vector. `step` counts from 1. */
-export function adamStep(tf: TensorFlow, state: AdamState, gradient: Tensor, pace: number, step: number): AdamState {
-  const blend = (old: Tensor, fresh: Tensor, keep: number) => tf.add(tf.mul(old, keep), tf.mul(fresh, 1 - keep));
-  const velocity = blend(state.velocity, gradient, ADAM.momentum);
-  const energy = blend(state.energy, tf.square(gradient), ADAM.variance);
-  const rate = (pace * ADAM.rate * Math.sqrt(1 - ADAM.variance ** step)) / (1 - ADAM.momentum ** step);
-  const weight = tf.sub(state.weight, tf.mul(tf.div(velocity, tf.add(tf.sqrt(energy), ADAM.epsilon)), rate));
-  return { weight, velocity, energy };
+  /** Kingma and Ba (2015). */
+  function adam(name: string, fullRate: number, variance: number): void {
+    const blend = (what: string, fresh: Tensor, keep: number) =>
+      (next.memory[`${name}.${what}`] = tf.add(tf.mul(recall(name, what), keep), tf.mul(fresh, 1 - keep)));
+    const velocity = blend("velocity", gradients[name]!, ADAM.momentum);
+    const energy = blend("energy", tf.square(gradients[name]!), variance);
+    const rate = (pace * fullRate * Math.sqrt(1 - variance ** step)) / (1 - ADAM.momentum ** step);
+    next.weights[name] = tf.sub(
+      old.weights[name]!,
+      tf.mul(tf.div(velocity, tf.add(tf.sqrt(energy), ADAM.epsilon)), rate),
+    );
+  }
+
+  const names = Object.keys(gradients);
+  const outputsOf = (name: string) => gradients[name]!.shape[3] ?? Infinity;
+  for (const name of names) {
+    if (optimizer.kind === "adam") adam(name, optimizer.rate, ADAM.variance);
+    else if (optimizer.kind === "sgd") {
+      const slope = tf.add(gradients[name]!, tf.mul(old.weights[name]!, optimizer.l2));
+      const velocity = (next.memory[`${name}.velocity`] = tf.add(
+        tf.mul(recall(name, "velocity"), optimizer.momentum),
+        slope,
+      ));
+      next.weights[name] = tf.sub(old.weights[name]!, tf.mul(velocity, pace * optimizer.rate));
+    } else if (outputsOf(name) > MUON_MOST_OUTPUTS) {
+      adam(name, outputsOf(name) === Infinity ? BESIDE_MUON.small : BESIDE_MUON.wide, BESIDE_MUON.variance);
+    }
+  }
+  const left = names.filter((name) => !next.weights[name]);
+  for (const outputs of new Set(left.map(outputsOf))) {
+    const alike = left.filter((name) => outputsOf(name) === outputs);
+    const kernels = alike.map((name) => ({
+      weight: old.weights[name]!,
+      velocity: recall(name, "velocity"),
+      gradient: gradients[name]!,
+    }));
+    muonStep(tf, kernels, pace).forEach(({ weight, velocity }, at) => {
+      next.weights[alike[at]!] = weight;
+      next.memory[`${alike[at]}.velocity`] = velocity;
+    });
+  }
+  return next;
 }

@@ -1,25 +1,31 @@
 // The safetensors layout: an 8-byte header length, a JSON header, then the values. PyTorch and NumPy can load it.
+import { Float16Array } from "@petamoriken/float16";
+import { bytesOf, halfBytesOf } from "./onnx-graph.js";
 import type { Weights } from "./weights.js";
 
 interface Entry {
-  dtype: "F32";
+  dtype: string;
   shape: number[];
   data_offsets: [number, number];
 }
 
-export function encodeSafetensors(weights: Weights, metadata: Record<string, string> = {}): Buffer {
-  const entries: Record<string, Entry> = {};
+/** With `half`, kernels are stored in 16 bits. */
+export function encodeSafetensors(weights: Weights, { metadata = {}, half = false } = {}): Buffer {
+  const [entries, bodies]: [Record<string, Entry>, Uint8Array[]] = [{}, []];
   let offset = 0;
   for (const [name, { shape, data }] of weights) {
-    entries[name] = { dtype: "F32", shape, data_offsets: [offset, (offset += data.byteLength)] };
+    const isHalved = half && shape.length > 1;
+    const body = isHalved ? halfBytesOf(data) : bytesOf(data);
+    bodies.push(body);
+    entries[name] = { dtype: isHalved ? "F16" : "F32", shape, data_offsets: [offset, (offset += body.length)] };
   }
   const header = Buffer.from(JSON.stringify({ __metadata__: metadata, ...entries }));
   const length = Buffer.alloc(8);
   length.writeBigUInt64LE(BigInt(header.length));
-  const bodies = [...weights.values()].map(({ data }) => Buffer.from(data.buffer, data.byteOffset, data.byteLength));
   return Buffer.concat([length, header, ...bodies]);
 }
 
+/** Leaves out whatever is not 16-bit or 32-bit floating point. */
 export function decodeSafetensors(bytes: Uint8Array): { weights: Weights; metadata: Record<string, string> } {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   const bodyStart = 8 + Number(buffer.readBigUInt64LE(0));
@@ -28,18 +34,12 @@ export function decodeSafetensors(bytes: Uint8Array): { weights: Weights; metada
     unknown
   >;
   const weights: Weights = new Map();
-  for (const [
-    name,
-    {
-      shape,
-      data_offsets: [start, end],
-    },
-  ] of Object.entries(entries as Record<string, Entry>)) {
+  for (const [name, { dtype, shape, data_offsets: span }] of Object.entries(entries as Record<string, Entry>)) {
+    if (bodyStart + span[1] > buffer.length) throw new RangeError(`${name} is cut short`);
     // Copied, since a Float32Array must start on a multiple of four bytes.
-    weights.set(name, {
-      shape,
-      data: new Float32Array(new Uint8Array(buffer.subarray(bodyStart + start, bodyStart + end)).buffer),
-    });
+    const body = new Uint8Array(buffer.subarray(bodyStart + span[0], bodyStart + span[1])).buffer;
+    if (dtype === "F32") weights.set(name, { shape, data: new Float32Array(body) });
+    if (dtype === "F16") weights.set(name, { shape, data: Float32Array.from(new Float16Array(body)) });
   }
   return { weights, metadata: metadata as Record<string, string> };
 }

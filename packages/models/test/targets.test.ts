@@ -1,5 +1,7 @@
 // Each network's targets are dressed up as a perfect output and decoded by the serving code.
+import { MaskWriter } from "@boltsight/dataset";
 import { distance2 } from "@boltsight/geometry";
+import { Random } from "@boltsight/geometry/random";
 import {
   decodeEdge,
   decodeMask,
@@ -9,11 +11,16 @@ import {
   INSPECTOR,
   photoFromPatch,
 } from "@boltsight/localizer/codec";
-import { geometricTasks, randomFor, sizeOf } from "@boltsight/models";
+import { geometricTasks, sizeOf } from "@boltsight/models";
 import { expect, test } from "vitest";
 
 const tasks = geometricTasks(["washer", "bolt"]);
+const silhouette = new MaskWriter([600, 400]);
+for (let x = 197; x < 207; x++) for (let y = 122; y < 150; y++) silhouette.add(x, y);
 const part = {
+  mask: silhouette.finish(),
+  cameraPositionMm: [0, 0, 500],
+  surfaceDepthMm: 490,
   class: "bolt",
   fullBoxPx: [195, 120, 14, 33],
   visibleFraction: 1,
@@ -56,7 +63,7 @@ const distanceToFace = ([x, y]) =>
   );
 
 function encodedExamples(task, candidates = []) {
-  const random = randomFor("targets");
+  const random = new Random("targets");
   return Array.from({ length: 20 }, () => task.examples(annotation, random, candidates))
     .flat()
     .map(({ view, encode }) => {
@@ -87,18 +94,29 @@ test("the detector's cells vote for the middle of the part's axis, and its size"
 test("the inspector's targets decode to the part, mirrored or not", () => {
   const positives = encodedExamples(tasks.inspector).filter(({ isPart }) => isPart[0]);
   expect(positives.length).toBeGreaterThan(15);
-  for (const { view, ends, lengths, class: classes } of positives) {
+  for (const { view, ends, lengths, mask, setback, class: classes } of positives) {
     const cells = new Float32Array(INSPECTOR.cellsPerSide ** 2 * 6).fill(-50);
     cells.set([50, ends[0] + 5.5, ends[1] + 5.5, 50, ends[2] + 5.5, ends[3] + 5.5]);
-    const sighting = decodeSighting(cells, Float32Array.of(9, 9, ...lengths, 0, 0, 0, 0, ...classes), view, [
-      "washer",
-      "bolt",
-    ]);
+    const sighting = decodeSighting(
+      {
+        cells,
+        facts: Float32Array.of(9, 9, ...lengths, 0, 0, 0, 0, ...classes),
+        mask: mask.map((share) => logit(Math.min(1, share))),
+        setback: [setback[0], 0],
+      },
+      view,
+      ["washer", "bolt"],
+    );
     expect(sighting.class).toBe("bolt");
     expect(distance2(sighting.basePx, part.basePx)).toBeLessThan(1e-3);
     expect(distance2(sighting.tipPx, part.tipPx)).toBeLessThan(1e-3);
     sighting.boxPx.forEach((value, at) => expect(value).toBeCloseTo(part.fullBoxPx[at], 3));
-    expect(Math.abs(sighting.widthPx / 9 - 1)).toBeLessThan(0.06);
+    // A stretched patch has no one scale, and lengths take the mean of its two.
+    const slack = Math.abs(Math.log(Math.abs(view.rightPx[0] / view.downPx[1]))) * 0.6 + 0.001;
+    expect(Math.abs(Math.log(sighting.widthPx / 9))).toBeLessThan(slack);
+    expect(Math.abs(Math.log((sighting.surface.setbackPx * 490) / 750 / 10))).toBeLessThan(slack);
+    expect(sighting.surface.cellsPx.length).toBeGreaterThan(3);
+    expect(sighting.surface.cellsPx.filter(([x, y]) => x < 196.9 || x > 207.1 || y < 121.9 || y > 150.1)).toEqual([]);
   }
 });
 
@@ -118,6 +136,19 @@ test("the outline's mask is the face", () => {
     });
   });
   expect(wrong).toEqual([]);
+});
+
+test("an edge is marked as buried only when a bar is painted over most of it", () => {
+  const marked = encodedExamples(tasks.outline).map(({ view, buried }) =>
+    [...buried.keys()]
+      .filter((cell) => buried[cell])
+      .map((cell) => {
+        const gapPx = distanceToFace(photoFromPatch(view, [(cell % 32) * 4 + 2, Math.floor(cell / 32) * 4 + 2]));
+        return Math.abs(gapPx) / (4 * Math.hypot(...view.rightPx, ...view.downPx));
+      }),
+  );
+  const share = marked.filter((cells) => cells.length > 0).length / marked.length;
+  expect([share > 0.1, share < 0.35, Math.max(...marked.flat()) < 1.6]).toEqual([true, true, true]);
 });
 
 test("the edge's targets decode to points on the edge, with the face above", () => {

@@ -49,17 +49,23 @@ async function download(cacheDir: string): Promise<void> {
   await install({ browser: Browser.CHROME, buildId, cacheDir });
 }
 
-async function installChrome(reporter: Reporter): Promise<void> {
+/** Through apt-get, which takes root on Debian or Ubuntu. False on any other machine. */
+export async function installSystemPackage(name: string): Promise<boolean> {
   const { findProgram, runProgram } = await import("./programs.js");
+  if (!isRoot() || !findProgram("apt-get")) return false;
+  const patiently = ["-o", "DPkg::Lock::Timeout=600"];
+  await runProgram("apt-get", [...patiently, "update"]);
+  await runProgram("env", ["DEBIAN_FRONTEND=noninteractive", "apt-get", ...patiently, "install", "-y", name]);
+  return true;
+}
+
+async function installChrome(reporter: Reporter): Promise<void> {
   try {
     reporter.note(`Downloading Chrome, once, to ${cacheEntry("chrome")}`);
     await fillCache("chrome", download);
   } catch (error) {
-    if (!isRoot() || !findProgram("apt-get")) throw error;
-    reporter.note("The download failed; installing Chromium with apt-get");
-    const patiently = ["-o", "DPkg::Lock::Timeout=600"];
-    await runProgram("apt-get", [...patiently, "update"]);
-    await runProgram("env", ["DEBIAN_FRONTEND=noninteractive", "apt-get", ...patiently, "install", "-y", "chromium"]);
+    reporter.note("The download failed; trying the system's own Chromium");
+    if (!(await installSystemPackage("chromium"))) throw error;
   }
 }
 

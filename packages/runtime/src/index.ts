@@ -7,3 +7,4 @@ export { assetPath, productVersion } from "./product.js";
 export * from "./progress.js";
 export * from "./tensorflow.js";
 export * from "./validation.js";
+export * from "./webgpu.js";

@@ -4,3 +4,6 @@ export * from "./inspector.js";
 export * from "./outline.js";
 export * from "./patch.js";
 export * from "./pyramid.js";
+export * from "./judge.js";
+export * from "./regions.js";
+export * from "./rgbd.js";

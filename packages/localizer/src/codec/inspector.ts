@@ -1,5 +1,5 @@
 import { boxAround, length2, type Vec2 } from "@boltsight/geometry";
-import type { Sighting } from "../observation.js";
+import type { Sighting, Surface } from "../observation.js";
 import { sigmaFromLogError, sigmoid, softmax } from "./activations.js";
 import type { Candidate } from "./detector.js";
 import { photoFromPatch, standardize, viewAround, type PatchFormat, type View } from "./patch.js";
@@ -54,8 +54,25 @@ function votedPoint(cells: Float32Array, firstChannel: number): Vec2 {
   return point;
 }
 
+export interface Look extends Sighting {
+  classChances: number[];
+  surface: Surface;
+}
+
+/** The cells that the part mostly fills, or for a thin one, those that it fills most. */
+function filledCells(mask: Float32Array): Vec2[] {
+  const { cellsPerSide } = INSPECTOR;
+  const least = Math.min(0.5, Math.max(...mask) - 0.5);
+  return [...mask.keys()]
+    .filter((cell) => mask[cell]! >= least)
+    .map(
+      (cell) => [cell % cellsPerSide, Math.floor(cell / cellsPerSide)].map((at) => at + 0.5 - cellsPerSide / 2) as Vec2,
+    );
+}
+
 /** For a view from `inspectorView`, whose axes are the photo's. */
-export function decodeSighting(cells: Float32Array, facts: Float32Array, view: View, classes: string[]): Sighting {
+export function decodeSighting(outputs: Record<string, Float32Array>, view: View, classes: string[]): Look {
+  const { cells, facts, mask, setback } = outputs as Record<"cells" | "facts" | "mask" | "setback", Float32Array>;
   const { stride, facts: at } = INSPECTOR;
   const cellPx = stride * length2(view.downPx);
   const pair = (start: number): Vec2 => [facts[start]!, facts[start + 1]!];
@@ -64,6 +81,7 @@ export function decodeSighting(cells: Float32Array, facts: Float32Array, view: V
   const classLogits = [...facts.subarray(at.classes)];
   return {
     class: classes[classLogits.indexOf(Math.max(...classLogits))]!,
+    classChances: softmax(classLogits),
     score: sigmoid(facts[at.part]!),
     boxPx: boxAround([toPhoto(pair(at.box)), toPhoto(pair(at.box + 2))]),
     mountedChance: sigmoid(facts[at.mounted]!),
@@ -73,5 +91,11 @@ export function decodeSighting(cells: Float32Array, facts: Float32Array, view: V
     tipSigmaPx: sigmaPx(at.logErrors + 2),
     liftPx: pair(at.lifts).map((lift) => Math.max(0, lift) * cellPx) as Vec2,
     widthPx: Math.max(0.25, facts[at.width]!) * cellPx,
+    surface: {
+      cellsPx: filledCells(mask).map(toPhoto),
+      cellPx,
+      setbackPx: setback[0]! * cellPx,
+      setbackSigmaPx: sigmaFromLogError(setback[1]!) * cellPx,
+    },
   };
 }

@@ -17,6 +17,10 @@ export const outlineFormat: PatchFormat = {
 export const outlineIndex = (x: number, y: number): number =>
   ((y >> 1) * (OUTLINE.maskSide / 2) + (x >> 1)) * OUTLINE.channels + (y & 1) * 2 + (x & 1);
 
+/** The chance that a face's edge runs under something at a mask pixel. The network gives it for each of its cells. */
+export const buriedChanceAt = (buried: Float32Array, x: number, y: number): number =>
+  sigmoid(buried[(y >> 1) * (OUTLINE.maskSide / 2) + (x >> 1)]!);
+
 /** The share of each mask pixel that a top face covers, row by row. */
 export function decodeMask(cells: Float32Array): Float32Array {
   const { maskSide } = OUTLINE;

@@ -1,3 +1,4 @@
+import type { DepthImage } from "@boltsight/formats";
 import { add2, clamp, cross2, length2, scale2, sub2, type Vec2 } from "@boltsight/geometry";
 import type { Pyramid } from "./pyramid.js";
 
@@ -17,8 +18,9 @@ export interface PatchShape {
 
 /** How a network wants its pixels. Training and serving both go through this. */
 export interface PatchFormat extends PatchShape {
+  needsDepth?: boolean;
   /** Turns values of 0 to 255 into the network's input, in place. */
-  normalize(patch: Float32Array): void;
+  normalize(patch: Float32Array, depthsMm?: Float32Array): void;
 }
 
 export const patchLength = ({ width, height, channels }: PatchShape): number => width * height * channels;
@@ -79,6 +81,40 @@ export function samplePatch(pyramid: Pyramid, view: View, shape: PatchShape, pat
       patch[to + 1] = data[a + 1]! * wa + data[b + 1]! * wb + data[c + 1]! * wc + data[d + 1]! * wd;
       patch[to + 2] = data[a + 2]! * wa + data[b + 2]! * wb + data[c + 2]! * wc + data[d + 2]! * wd;
     }
+  }
+}
+
+/** The nearest reading, since a mean across a jump in depth would lie on nothing. 0 is none. */
+export function sampleDepth({ width, height, data, stepMm }: DepthImage, view: View, shape: PatchShape): Float32Array {
+  const depthsMm = new Float32Array(shape.width * shape.height);
+  for (let row = 0, to = 0; row < shape.height; row++) {
+    let [x, y] = photoFromPatch(view, [0.5, row + 0.5]);
+    for (let column = 0; column < shape.width; column++, to++, x += view.rightPx[0], y += view.rightPx[1]) {
+      if (x >= 0 && y >= 0 && x < width && y < height) depthsMm[to] = data[(y | 0) * width + (x | 0)]! * stepMm;
+    }
+  }
+  return depthsMm;
+}
+
+/** A network's input. Training passes `alter`, which gets the pixels before they are normalized. */
+export function cutPatch(
+  pyramid: Pyramid,
+  view: View,
+  format: PatchFormat,
+  patch: Float32Array,
+  alter?: () => void,
+): void {
+  samplePatch(pyramid, view, format, patch);
+  alter?.();
+  format.normalize(patch, format.needsDepth ? sampleDepth(pyramid.depth!, view, format) : undefined);
+}
+
+/** What networks that were trained on ImageNet expect: its mean and deviation are taken out of each channel. */
+export function imagenetNormalize(patch: Float32Array, channels: number): void {
+  for (let at = 0; at < patch.length; at += channels) {
+    patch[at] = (patch[at]! - 123.675) / 58.395;
+    patch[at + 1] = (patch[at + 1]! - 116.28) / 57.12;
+    patch[at + 2] = (patch[at + 2]! - 103.53) / 57.375;
   }
 }
 

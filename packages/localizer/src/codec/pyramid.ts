@@ -1,4 +1,4 @@
-import type { Photo } from "@boltsight/formats";
+import type { DepthImage, Photo } from "@boltsight/formats";
 
 function halve({ width, height, data }: Photo): Photo {
   const half = { width: width >> 1, height: height >> 1, data: new Uint8Array((width >> 1) * (height >> 1) * 3) };
@@ -20,7 +20,10 @@ export class Pyramid {
   readonly topLevel: number;
   readonly #levels: Photo[];
 
-  constructor(readonly photo: Photo) {
+  constructor(
+    readonly photo: Photo,
+    readonly depth?: DepthImage,
+  ) {
     this.#levels = [photo];
     this.topLevel = Math.floor(Math.log2(Math.min(photo.width, photo.height)));
   }

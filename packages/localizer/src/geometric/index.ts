@@ -1,35 +1,43 @@
 import type { Photo } from "@boltsight/formats";
+import { InputError } from "@boltsight/runtime";
 import { Pyramid } from "../codec/pyramid.js";
-import type { Network } from "../network.js";
+import { measure } from "../measure/index.js";
+import type { Networks, ObserveOptions, Pipeline } from "../method.js";
+import { MODEL_MANIFEST, type GeometricManifest } from "../model-folder.js";
 import type { Observation } from "../observation.js";
-import { inspectParts } from "./inspect.js";
+import { countClasses, inspectParts } from "./inspect.js";
 import { findOutline } from "./outline.js";
 import { proposeParts } from "./propose.js";
-
-export const GEOMETRIC_NETWORKS = ["detector", "inspector", "outline", "edge"] as const;
-export type NetworkName = (typeof GEOMETRIC_NETWORKS)[number];
-export type GeometricNetworks = Record<NetworkName, Network>;
 
 /** Low, since a part that the detector misses is lost, and a false candidate costs one more patch. */
 const MIN_CANDIDATE_SCORE = 0.3;
 
-export interface GeometricOptions {
-  classes: string[];
-  minScore: number;
-  outline: boolean;
-}
+export async function geometricPipeline(networks: Networks, manifest: GeometricManifest): Promise<Pipeline> {
+  const { detector, inspector, outline, edge, backbone, judge } = networks;
+  const { classes, threshold } = manifest;
+  const known = await countClasses(inspector!);
+  if (known !== classes.length) {
+    throw new InputError(
+      `${MODEL_MANIFEST} lists ${classes.length} classes, but its networks know ${known}; restore the list`,
+    );
+  }
+  const examiners = { inspector: inspector!, court: backbone && judge && { backbone, judge } };
 
-export async function observeGeometric(
-  networks: GeometricNetworks,
-  photo: Photo,
-  options: GeometricOptions,
-): Promise<Observation> {
-  const pyramid = new Pyramid(photo);
-  const candidates = await proposeParts(networks.detector, pyramid, MIN_CANDIDATE_SCORE);
-  const sightings = await inspectParts(networks.inspector, pyramid, candidates, options.classes);
+  async function observe(photo: Photo, options: ObserveOptions): Promise<Observation> {
+    const pyramid = new Pyramid(photo);
+    const candidates = await proposeParts(detector!, pyramid, MIN_CANDIDATE_SCORE);
+    return {
+      sizePx: [photo.width, photo.height],
+      parts: await inspectParts(examiners, pyramid, candidates, classes, options.minScore ?? threshold),
+      outline: options.outline ? await findOutline({ outline: outline!, edge: edge! }, pyramid) : null,
+    };
+  }
+
   return {
-    sizePx: [photo.width, photo.height],
-    parts: sightings.filter(({ score }) => score >= options.minScore),
-    outline: options.outline ? await findOutline(networks, pyramid) : null,
+    observe,
+    async locate(photo, scale, minScore) {
+      const needsOutline = scale.workpieceMm !== undefined && !scale.points && !scale.depth;
+      return measure(await observe(photo, { outline: needsOutline, minScore }), scale, manifest);
+    },
   };
 }

@@ -1,47 +1,36 @@
-import { boxArea, boxCentre, distance2, intersectBoxes, lerp2, type Box, type Vec2 } from "@boltsight/geometry";
+import type { Box, Vec2 } from "@boltsight/geometry";
 import { logit, sigmoid } from "../codec/activations.js";
 import type { Candidate } from "../codec/detector.js";
-import { decodeSighting, INSPECTOR, inspectorFormat, inspectorView } from "../codec/inspector.js";
+import { decodeSighting, INSPECTOR, inspectorFormat, inspectorView, type Look } from "../codec/inspector.js";
 import type { View } from "../codec/patch.js";
-import { Pyramid } from "../codec/pyramid.js";
+import type { Pyramid } from "../codec/pyramid.js";
 import type { Network } from "../network.js";
 import type { Sighting } from "../observation.js";
-import { keepDistinct } from "./distinct.js";
+import { axisMiddle, oneOfEach, sizeOf, withoutRepeats } from "./duplicates.js";
+import { judgeParts, type Court } from "./judge.js";
 
 /** A first look below this ends the matter; above it, the part earns two more. */
 const MIN_FIRST_SCORE = 0.04;
 /** From a logistic regression on held-out renders. The detector sees more context, and so knows a row of holes. */
 const EVIDENCE = { inspector: 0.88, detector: 1.3, bias: -1.2 };
+/** The judge's say in the final logit. */
+const JUDGE_SHARE = 0.5;
 
 function weigh(candidate: Candidate, looks: Sighting[]): number {
   const meanLogit = looks.reduce((sum, { score }) => sum + logit(score), 0) / looks.length;
   return sigmoid(EVIDENCE.inspector * meanLogit + EVIDENCE.detector * logit(candidate.score) + EVIDENCE.bias);
 }
 
-const axisMiddle = ({ basePx, tipPx }: Sighting) => lerp2(basePx, tipPx, 0.5);
-const sizeOf = ({ boxPx }: Sighting) => Math.max(boxPx[2], boxPx[3], 4);
-
-function isSamePart(weaker: Sighting, stronger: Sighting): boolean {
-  const widthPx = Math.min(weaker.widthPx, stronger.widthPx);
-  if (distance2(axisMiddle(weaker), axisMiddle(stronger)) < 0.4 * widthPx) return true;
-  // Two parts cannot share an end, even seen from a low angle, which shortens distances on the surface.
-  if (distance2(weaker.basePx, stronger.basePx) < 0.4 * widthPx) return true;
-  // A drive recess, or the end of a stud, can pass for a small part of its own.
-  const inside = boxArea(intersectBoxes(weaker.boxPx, stronger.boxPx));
-  return inside > 0.9 * boxArea(weaker.boxPx) && inside < 0.3 * boxArea(stronger.boxPx);
-}
-
-const distinctSightings = <T extends Sighting>(sightings: T[]) =>
-  keepDistinct<T>(sightings, { place: ({ boxPx }) => boxCentre(boxPx)[0], reach: sizeOf, isDuplicate: isSamePart });
+const mean = <T extends Vec2 | Box | number[]>(x: T, y: T) => x.map((value, index) => (value + y[index]!) / 2) as T;
 
 /** Averages a part's two mirrored looks. Where they disagree, the error bar grows to cover both. */
-function combine(a: Sighting, b: Sighting, score: number): Sighting {
-  const mean = <T extends Vec2 | Box>(x: T, y: T) => x.map((value, index) => (value + y[index]!) / 2) as T;
+function combine(a: Look, b: Look, score: number): Look {
   const spread = (sigmaPx: Vec2, x: Vec2, y: Vec2) =>
     sigmaPx.map((sigma, axis) => Math.hypot(sigma, (x[axis]! - y[axis]!) / 2)) as Vec2;
-  const surer = a.score >= b.score ? a : b;
+  const [one, other] = [a.surface, b.surface];
   return {
-    class: surer.class,
+    class: a.class,
+    classChances: mean(a.classChances, b.classChances),
     score,
     boxPx: mean(a.boxPx, b.boxPx),
     mountedChance: (a.mountedChance + b.mountedChance) / 2,
@@ -51,29 +40,48 @@ function combine(a: Sighting, b: Sighting, score: number): Sighting {
     tipSigmaPx: spread(mean(a.tipSigmaPx, b.tipSigmaPx), a.tipPx, b.tipPx),
     liftPx: mean(a.liftPx, b.liftPx),
     widthPx: (a.widthPx + b.widthPx) / 2,
+    surface: {
+      cellsPx: [...one.cellsPx, ...other.cellsPx],
+      cellPx: one.cellPx,
+      setbackPx: (one.setbackPx + other.setbackPx) / 2,
+      setbackSigmaPx: Math.hypot(
+        (one.setbackSigmaPx + other.setbackSigmaPx) / 2,
+        (one.setbackPx - other.setbackPx) / 2,
+      ),
+    },
   };
+}
+
+async function withVerdicts(court: Court, pyramid: Pyramid, looks: Look[]): Promise<Look[]> {
+  const verdicts = await judgeParts(court, pyramid, looks);
+  return looks.map((look, at) => ({
+    ...look,
+    score: sigmoid((1 - JUDGE_SHARE) * logit(look.score) + JUDGE_SHARE * verdicts[at]!.logit),
+    classChances: look.classChances.map((chance, index) => chance * verdicts[at]!.classChances[index]!),
+  }));
 }
 
 /** Looks closely at each candidate, at the photo's full resolution, and again once it is centred. */
 export async function inspectParts(
-  inspector: Network,
+  { inspector, court }: { inspector: Network; court: Court | undefined },
   pyramid: Pyramid,
   candidates: Candidate[],
   classes: string[],
+  minScore: number,
 ): Promise<Sighting[]> {
   const sight = async (views: View[]) =>
-    (await inspector.look(pyramid, views, inspectorFormat)).map(({ cells, facts }, index) =>
-      decodeSighting(cells!, facts!, views[index]!, classes),
+    (await inspector.look(pyramid, views, inspectorFormat)).map((outputs, index) =>
+      decodeSighting(outputs, views[index]!, classes),
     );
 
   const first = await sight(candidates.map((candidate) => inspectorView(candidate)));
-  const hopeful = distinctSightings(
+  const hopeful = withoutRepeats(
     first
-      .map((sighting, index) => ({
-        ...sighting,
-        score: weigh(candidates[index]!, [sighting]),
+      .map((look, index) => ({
+        ...look,
+        score: weigh(candidates[index]!, [look]),
         candidate: candidates[index]!,
-        first: sighting,
+        first: look,
       }))
       .filter(({ score }) => score >= MIN_FIRST_SCORE),
   );
@@ -83,21 +91,25 @@ export async function inspectParts(
       return [inspectorView(centred), inspectorView(centred, true)];
     }),
   );
-  return distinctSightings(
+  const inspected = withoutRepeats(
     hopeful.map(({ candidate, first }, index) => {
       const [straight, mirrored] = [second[2 * index]!, second[2 * index + 1]!];
       return combine(straight, mirrored, weigh(candidate, [first, straight, mirrored]));
     }),
   );
+  const judged = court ? await withVerdicts(court, pyramid, inspected) : inspected;
+  return oneOfEach(
+    judged
+      .filter(({ score }) => score >= minScore)
+      .map(({ classChances, ...sighting }) => ({
+        ...sighting,
+        class: classes[classChances.indexOf(Math.max(...classChances))]!,
+      })),
+  );
 }
 
 /** How many classes an inspector tells apart, which only its output shows. */
 export async function countClasses(inspector: Network): Promise<number> {
-  const blank = new Pyramid({ width: 1, height: 1, data: new Uint8Array(3) });
-  const [outputs] = await inspector.look(
-    blank,
-    [inspectorView({ centrePx: [0, 0], sizePx: 1, score: 0 })],
-    inspectorFormat,
-  );
+  const [outputs] = await inspector.run([null], inspectorFormat, () => {});
   return outputs!.facts!.length - INSPECTOR.facts.classes;
 }

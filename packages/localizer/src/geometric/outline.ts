@@ -27,6 +27,18 @@ function isPaddingBorder({ curve, points }: TracedEdge, { width, height, data }:
   return greens.every((green) => Math.abs(green - greens[0]!) <= 2);
 }
 
+/** Outwards from a traced edge, as shares of its length: where the true one would lie if this is a bar's near side. */
+const BURIED_REACHES = [0, 0.025, 0.05, 0.08, 0.11, 0.15];
+const BURIED_CHANCE = 0.3;
+
+/** Whether the line is the side of something that lies along the real edge, which the strips alone cannot tell. */
+function isBuried({ curve, points }: TracedEdge, buriedAt: (pointPx: Vec2) => number): boolean {
+  const chances = points.map(({ pointPx }) =>
+    Math.max(...BURIED_REACHES.map((reach) => buriedAt(add2(pointPx, scale2(curve.outward, reach * curve.lengthPx))))),
+  );
+  return chances.sort((a, b) => a - b)[chances.length >> 2]! > BURIED_CHANCE;
+}
+
 export interface OutlineNetworks {
   outline: Network;
   edge: Network;
@@ -38,6 +50,7 @@ export async function findOutline(networks: OutlineNetworks, pyramid: Pyramid): 
   if ("failure" in rough) return { problem: PROBLEMS[rough.failure] };
   const edges = await traceEdges(networks.edge, pyramid, rough.cornersPx);
   if (!edges.every((edge) => edge !== null)) return { problem: PROBLEMS.hidden };
+  if (edges.some((edge) => isBuried(edge, rough.buriedAt))) return { problem: PROBLEMS.hidden };
   if (edges.some((edge) => isPaddingBorder(edge, pyramid.photo))) return { problem: PROBLEMS.open };
   const within = await findEdgeWithin(networks.edge, pyramid, edges);
   if (within === "clear") return { problem: PROBLEMS.unsure };

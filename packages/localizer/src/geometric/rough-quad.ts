@@ -1,12 +1,13 @@
-import { boxAround, boxCentre, intersectBoxes, type Box, type Quad, type Vec2 } from "@boltsight/geometry";
-import { decodeMask, OUTLINE, outlineFormat } from "../codec/outline.js";
+import { boxAround, boxCentre, boxContains, intersectBoxes, type Box, type Quad, type Vec2 } from "@boltsight/geometry";
+import { buriedChanceAt, decodeMask, OUTLINE, outlineFormat } from "../codec/outline.js";
 import { viewAround } from "../codec/patch.js";
 import type { Pyramid } from "../codec/pyramid.js";
 import type { Network } from "../network.js";
 import { fitQuad } from "./quad.js";
 import { findRegions, type Region } from "./regions.js";
 
-export type RoughQuad = { cornersPx: Quad } | { failure: "shapeless" | "open" | "several" };
+export type RoughQuad =
+  { cornersPx: Quad; buriedAt: (pointPx: Vec2) => number } | { failure: "shapeless" | "open" | "several" };
 
 const SIDE = OUTLINE.maskSide;
 const MIN_REGION_PIXELS = 12;
@@ -21,14 +22,28 @@ const fromMask = ([left, top, width, height]: Box, [x, y]: Vec2): Vec2 => [
 ];
 const coverAt = (mask: Float32Array, [x, y]: Vec2) => mask[Math.floor(y) * SIDE + Math.floor(x)]!;
 
+interface Segmentation {
+  mask: Float32Array;
+  /** The chance that a face's edge runs under something there. */
+  buriedAt: (pointPx: Vec2) => number;
+}
+
 /** The mean of a straight and a mirrored look. */
-async function maskOf(segmenter: Network, pyramid: Pyramid, windowPx: Box): Promise<Float32Array> {
+async function maskOf(segmenter: Network, pyramid: Pyramid, windowPx: Box): Promise<Segmentation> {
   const [stepX, stepY] = [windowPx[2] / outlineFormat.width, windowPx[3] / outlineFormat.height];
   const views = [1, -1].map((turn) => viewAround(boxCentre(windowPx), [turn * stepX, 0], [0, stepY], outlineFormat));
-  const [straight, mirrored] = (await segmenter.look(pyramid, views, outlineFormat)).map(({ cells }) =>
-    decodeMask(cells!),
-  );
-  return straight!.map((cover, at) => (cover + mirrored![at + SIDE - 1 - 2 * (at % SIDE)]!) / 2);
+  const [one, other] = await segmenter.look(pyramid, views, outlineFormat);
+  const mirrored = decodeMask(other!.cells!);
+  return {
+    mask: decodeMask(one!.cells!).map((cover, at) => (cover + mirrored[at + SIDE - 1 - 2 * (at % SIDE)]!) / 2),
+    buriedAt(pointPx) {
+      if (!boxContains(windowPx, pointPx)) return 0;
+      const [x, y] = pointPx.map((px, axis) =>
+        Math.min(SIDE - 1, Math.floor((SIDE * (px - windowPx[axis]!)) / windowPx[axis + 2]!)),
+      ) as Vec2;
+      return (buriedChanceAt(one!.buried!, x, y) + buriedChanceAt(other!.buried!, SIDE - 1 - x, y)) / 2;
+    },
+  };
 }
 
 function onlyFace(mask: Float32Array): Region | Extract<RoughQuad, { failure: string }> {
@@ -47,8 +62,8 @@ function onlyFace(mask: Float32Array): Region | Extract<RoughQuad, { failure: st
 export async function findRoughQuad(segmenter: Network, pyramid: Pyramid): Promise<RoughQuad> {
   const wholePx: Box = [0, 0, pyramid.photo.width, pyramid.photo.height];
   let windowPx = wholePx;
-  let mask = await maskOf(segmenter, pyramid, windowPx);
-  let face = onlyFace(mask);
+  let seen = await maskOf(segmenter, pyramid, windowPx);
+  let face = onlyFace(seen.mask);
   if ("failure" in face) return face;
 
   const [left, top, width, height] = face.box;
@@ -57,12 +72,12 @@ export async function findRoughQuad(segmenter: Network, pyramid: Pyramid): Promi
     const from = fromMask(wholePx, [left - margin(width), top - margin(height)]);
     const to = fromMask(wholePx, [left + width + margin(width), top + height + margin(height)]);
     windowPx = intersectBoxes(boxAround([from, to]), wholePx);
-    mask = await maskOf(segmenter, pyramid, windowPx);
-    face = onlyFace(mask);
+    seen = await maskOf(segmenter, pyramid, windowPx);
+    face = onlyFace(seen.mask);
     if ("failure" in face) return face;
   }
 
   const fit = fitQuad(face);
   if ("failure" in fit) return fit;
-  return { cornersPx: fit.corners.map((corner) => fromMask(windowPx, corner)) as Quad };
+  return { cornersPx: fit.corners.map((corner) => fromMask(windowPx, corner)) as Quad, buriedAt: seen.buriedAt };
 }

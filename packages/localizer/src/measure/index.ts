@@ -1,2 +1,3 @@
 export { observationFromLabels, outlineFromLabels, sightingFromLabel } from "./from-labels.js";
-export { checkScale, measure, type Measurement, type MeasureOptions } from "./measure.js";
+export { checkScale, measure, type MeasureOptions } from "./measure.js";
+export type { Measurement } from "./result.js";

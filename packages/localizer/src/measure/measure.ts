@@ -1,23 +1,24 @@
-import { intrinsicsFor, type Localization, type LocatedPart, type Scale } from "@boltsight/formats";
+import { intrinsicsFor, type LocatedPart, type Scale } from "@boltsight/formats";
 import { add3, boxContains, transform3, type Quad } from "@boltsight/geometry";
-import { InputError } from "@boltsight/runtime/errors";
+import { InputError, UsageError } from "@boltsight/runtime/errors";
 import type { Observation, Sighting } from "../observation.js";
+import { measureWithDepth } from "./depth.js";
 import type { Frame, Refusal } from "./frame.js";
 import { placePart, type PlacedPart } from "./place-part.js";
 import { checkPoints, pointsFrame } from "./points-frame.js";
+import { countParts, inPixels, MAX_RADIUS_MM, round, roundAll, type Measurement } from "./result.js";
 import { workpieceFrame } from "./workpiece-frame.js";
-
-const MAX_RADIUS_MM = 10;
-
-export type Measurement = Omit<Localization, "image">;
 
 export interface MeasureOptions {
   /** Multiplies the error that the networks own to; a model's manifest holds the value calibrated for it. */
   radiusScale?: number;
+  depthRadiusScale?: number;
 }
 
 /** Throws an InputError for a scale that no photo could bear out, so that it is refused before any is read. */
-export function checkScale({ points, workpieceMm, camera }: Scale): void {
+export function checkScale({ points, workpieceMm, camera, depth }: Scale): void {
+  if (depth && !camera)
+    throw new UsageError("depth needs a camera, to turn pixels into rays; give its calibration too");
   if (points) checkPoints(points, camera);
   else if (workpieceMm && !(workpieceMm.length === 2 && workpieceMm.every((side) => side > 0 && side < Infinity))) {
     throw new InputError(`the workpiece's size is ${workpieceMm.join(" × ")}; give two lengths above 0`);
@@ -33,23 +34,6 @@ function findFrame({ sizePx, outline }: Observation, scale: Scale): Frame | Refu
   return "problem" in outline ? outline : workpieceFrame(outline, scale.workpieceMm, optics);
 }
 
-/** Adding 0 turns -0 into 0. */
-const round = (value: number, decimals: number) => Math.round(value * 10 ** decimals) / 10 ** decimals + 0;
-const roundAll = <T extends number[]>(values: T, decimals: number) => values.map((it) => round(it, decimals)) as T;
-const countOf = (count: number, one: string, many: string) => `${count} ${count === 1 ? one : many}`;
-
-const inPixels = (part: Sighting, mounted = part.mountedChance > 0.5): LocatedPart => ({
-  class: part.class,
-  score: round(part.score, 4),
-  boxPx: roundAll(part.boxPx, 2),
-  mounted,
-  basePx: mounted ? roundAll(part.basePx, 2) : null,
-  positionMm: null,
-  radius95Mm: null,
-  heightMm: null,
-  axis: null,
-});
-
 function inMillimetres(part: Sighting, placed: PlacedPart, { placement }: Frame): LocatedPart {
   return {
     ...inPixels(part, placed.mounted),
@@ -61,7 +45,9 @@ function inMillimetres(part: Sighting, placed: PlacedPart, { placement }: Frame)
 }
 
 /** Turns what the networks saw into millimetres, each with an error bar, or says why it cannot. */
-export function measure(observation: Observation, scale: Scale, { radiusScale = 1 }: MeasureOptions = {}): Measurement {
+export function measure(observation: Observation, scale: Scale, options: MeasureOptions = {}): Measurement {
+  const { radiusScale = 1, depthRadiusScale = radiusScale } = options;
+  if (scale.depth) return measureWithDepth(observation, scale, depthRadiusScale);
   const { sizePx } = observation;
   const frame = findFrame(observation, scale);
   if ("problem" in frame) {
@@ -88,10 +74,10 @@ export function measure(observation: Observation, scale: Scale, { radiusScale = 
   }
 
   const warnings = [...frame.warnings];
-  if (offWorkpiece > 0) warnings.push(`Left out ${countOf(offWorkpiece, "part", "parts")} off the workpiece.`);
+  if (offWorkpiece > 0) warnings.push(`Left out ${countParts(offWorkpiece)} off the workpiece.`);
   if (tooUncertain > 0) {
     const remedy = frame.workpiece ? "Move closer, or show more of each edge" : "Put reference points around the parts";
-    const count = countOf(tooUncertain, "part", "parts");
+    const count = countParts(tooUncertain);
     warnings.push(`No position for ${count}: the error could exceed ${MAX_RADIUS_MM} mm. ${remedy}.`);
   }
   const workpiece = frame.workpiece && {

@@ -118,11 +118,13 @@ export function placePart(part: Sighting, frame: Frame, radiusScale: number): Pl
       lifted(view, tipPx, liftPx[1]),
     ]);
     const headToTip = sub3(...ends.nominal);
+    const widthMm = part.widthPx * dot3(cases.nominal[0].mmPerPx, [ends.nominal[0][0], ends.nominal[0][1], 1]);
     return {
       ...located(propagate(ends, (both) => scale3(add3(...both), 0.5))),
       mounted: false,
       heightMm: null,
-      axis: length3(headToTip) > 0 ? normalize3(headToTip) : null,
+      // Both ends of a washer, or of a part learned from a mesh, are its centre.
+      axis: length3(headToTip) > 0.5 * widthMm ? normalize3(headToTip) : null,
     };
   }
 

@@ -1,17 +1,17 @@
 import type { RenderedAnnotation } from "@boltsight/dataset";
 import { add2, boxContains, length2, scale2, type Vec2 } from "@boltsight/geometry";
 import { DETECTOR, detectorFormat, patchFromPhoto, viewAround, type View } from "@boltsight/localizer/codec";
-import { randomAxes } from "../augment.js";
+import { randomAxes, randomStretch } from "../augment.js";
 import { HALVE, merge, residual } from "../layers.js";
 import { crossEntropy, term } from "../losses.js";
-import type { Random } from "../random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Example, Targets, Task } from "../task.js";
 import { centreOf, falseAlarms, isLearnable, sizePxOf } from "./parts.js";
 
 const SIDE = 64;
 const CELLS = SIDE / DETECTOR.stride;
 const format = detectorFormat(SIDE, SIDE);
-const PER_IMAGE = { parts: 9, anywhere: 5, falseAlarms: 10 };
+const PER_IMAGE = { parts: 9, anywhere: 6, falseAlarms: 10 };
 const HEAT_SIGMA = 2.8;
 
 function encode({ parts, sizePx }: RenderedAnnotation, view: View, { heat, ignored, vote, voteWeight }: Targets): void {
@@ -45,22 +45,23 @@ function encode({ parts, sizePx }: RenderedAnnotation, view: View, { heat, ignor
 
 /** Half of the patches are cut straight from a pyramid level, as in serving; resampling would soften them. */
 function viewNear(centrePx: Vec2, sizePx: number, random: Random): View {
-  const wantedStepPx = Math.max(random.chance(0.1) ? 0.3 : 0.6, sizePx / random.logUniform(10, DETECTOR.maxSize - 2));
+  const wantedStepPx = Math.max(random.chance(0.1) ? 0.3 : 0.6, sizePx / random.scale(10, DETECTOR.maxSize - 2));
   const onLevel = random.chance(0.5);
   const stepPx = onLevel ? 2 ** Math.max(0, Math.round(Math.log2(wantedStepPx))) : wantedStepPx;
-  const shifted = add2(centrePx, scale2([random.uniform(-20, 20), random.uniform(-20, 20)], stepPx));
+  const shifted = add2(centrePx, scale2([random.between(-20, 20), random.between(-20, 20)], stepPx));
   const [right, down] = randomAxes(random);
   const snapped = shifted.map((px) => Math.round(px / stepPx) * stepPx) as Vec2;
   return viewAround(
     snapped,
     scale2(right, stepPx),
-    scale2(down, stepPx * (onLevel ? 1 : random.logUniform(0.9, 1.1))),
+    scale2(down, stepPx * (onLevel ? 1 : randomStretch(random))),
     format,
   );
 }
 
 export const detectorTask: Task = {
   format,
+  recolouring: "any",
   batchSize: 64,
 
   architecture(layers, patches) {
@@ -82,11 +83,11 @@ export const detectorTask: Task = {
     const [width, height] = annotation.sizePx;
     const parts = random.shuffle(annotation.parts.filter(isLearnable)).slice(0, PER_IMAGE.parts);
     const mistakes = falseAlarms(candidates, annotation.parts).slice(0, PER_IMAGE.falseAlarms);
-    const anywhere = (): Vec2 => [random.uniform(0, width), random.uniform(0, height)];
+    const anywhere = (): Vec2 => [random.between(0, width), random.between(0, height)];
     return [
       ...parts.map((part) => viewNear(centreOf(part), sizePxOf(part), random)),
       ...mistakes.map(({ centrePx, sizePx }) => viewNear(centrePx, sizePx, random)),
-      ...Array.from({ length: PER_IMAGE.anywhere }, () => viewNear(anywhere(), random.logUniform(6, 90), random)),
+      ...Array.from({ length: PER_IMAGE.anywhere }, () => viewNear(anywhere(), random.scale(6, 90), random)),
     ].map((view) => ({ view, encode: (targets) => encode(annotation, view, targets) }));
   },
 

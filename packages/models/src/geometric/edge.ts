@@ -3,7 +3,7 @@ import { add2, boxContains, lerp2, scale2, sidesOf, signedArea, sub2, toRadians,
 import { EDGE, edgeFormat, edgeView, patchFromPhoto, viewAround, type View } from "@boltsight/localizer/codec";
 import { HALVE, merge, residual } from "../layers.js";
 import { crossEntropy, errorWithDoubt, term } from "../losses.js";
-import type { Random } from "../random.js";
+import type { Random } from "@boltsight/geometry/random";
 import type { Example, Targets, Task } from "../task.js";
 
 const { columns, rows, columnStride, rowStride } = EDGE;
@@ -36,15 +36,15 @@ function stripNear([start, end]: [Vec2, Vec2], stepPx: number, random: Random): 
   const [x, y] = sub2(end, start);
   const heading = Math.atan2(y, x) + toRadians(random.normal(random.chance(0.5) ? 0.7 : 2.5));
   const along: Vec2 = [Math.cos(heading), Math.sin(heading)];
-  const kind = random.uniform();
+  const kind = random.next();
   const off =
     kind < 0.45
       ? random.normal(1.5)
       : kind < 0.92
-        ? random.uniform(-12, 12)
-        : random.pick([-1, 1]) * random.uniform(18, 45);
-  const centrePx = add2(lerp2(start, end, random.uniform()), scale2([-along[1], along[0]], off * stepPx));
-  const { rightPx, downPx } = edgeView(centrePx, along, stepPx * random.uniform(0.8, 1.65), stepPx);
+        ? random.between(-12, 12)
+        : random.pick([-1, 1]) * random.between(18, 45);
+  const centrePx = add2(lerp2(start, end, random.next()), scale2([-along[1], along[0]], off * stepPx));
+  const { rightPx, downPx } = edgeView(centrePx, along, stepPx * random.between(0.8, 1.65), stepPx);
   return viewAround(centrePx, scale2(rightPx, random.pick([-1, 1])), downPx, edgeFormat);
 }
 
@@ -56,13 +56,14 @@ function exampleOn({ edges, outlinePx }: FaceLabel, sizePx: Vec2, random: Random
   const inPhoto = stretches.filter((ends) => ends.every((pointPx) => boxContains([0, 0, ...sizePx], pointPx)));
   // A round face teaches that a rim is no edge, but only at steps that show it bending.
   if (inPhoto.length === 0 || (!edge && random.chance(0.6))) return [];
-  const stepPx = edge ? random.logUniform(random.chance(0.12) ? 0.25 : 0.6, 1.8) : random.logUniform(1.1, 1.8);
+  const stepPx = edge ? random.scale(random.chance(0.12) ? 0.25 : 0.6, 1.8) : random.scale(1.1, 1.8);
   const view = stripNear(random.pick(inPhoto), stepPx, random);
   return [{ view, encode: (targets) => edge && encode(edge, view, targets) }];
 }
 
 export const edgeTask: Task = {
   format: edgeFormat,
+  recolouring: "any",
   batchSize: 64,
 
   architecture(layers, patches) {

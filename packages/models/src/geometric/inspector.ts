@@ -1,38 +1,48 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
-import type { RenderedAnnotation, RenderedPart } from "@boltsight/dataset";
-import { add2, boxAround, length2, scale2, toCameraMm, type Vec2 } from "@boltsight/geometry";
-import {
-  INSPECTOR,
-  inspectorFormat,
-  inspectorStepPx,
-  patchFromPhoto,
-  viewAround,
-  type Candidate,
-  type View,
-} from "@boltsight/localizer/codec";
+import { forEachStretch, type RenderedAnnotation, type RenderedPart } from "@boltsight/dataset";
+import { boxAround, cross2, type Vec2 } from "@boltsight/geometry";
+import { INSPECTOR, inspectorFormat, inspectorStepPx, patchFromPhoto, type View } from "@boltsight/localizer/codec";
 import type { TensorFlow } from "@boltsight/runtime";
-import { randomAxes } from "../augment.js";
 import { HALVE, merge, residual } from "../layers.js";
 import { crossEntropy, errorWithDoubt, term } from "../losses.js";
-import type { Random } from "../random.js";
 import type { Targets, Task } from "../task.js";
-import { centreOf, falseAlarms, isLearnable, partMeantBy, sizePxOf } from "./parts.js";
+import { closeups } from "./places.js";
 
 const { stride, cellsPerSide, facts: FACTS } = INSPECTOR;
 const CELLS = cellsPerSide ** 2;
 /** The box, the two lifts and the width. */
 const LENGTHS = FACTS.logErrors - FACTS.box;
-const PER_IMAGE = { parts: 16, anywhere: 1, falseAlarms: 16 };
+const CLOSEUPS = { perImage: { parts: 16, falseAlarms: 16 }, shape: inspectorFormat, stepPx: inspectorStepPx };
+
+/** The share of each cell that shows the part. The view's axes are the photo's, so a column of pixels stays upright. */
+function fillMask(mask: string, heightPx: number, view: View, shares: Float32Array): void {
+  const [columnCells, rowCells] = [1 / (stride * view.rightPx[0]), 1 / (stride * view.downPx[1])];
+  const spans = (from: number, to: number, visit: (cell: number, share: number) => void) => {
+    const [low, high] = [Math.max(0, Math.min(from, to)), Math.min(cellsPerSide, Math.max(from, to))];
+    for (let cell = Math.floor(low); cell < high; cell++) visit(cell, Math.min(high, cell + 1) - Math.max(low, cell));
+  };
+  forEachStretch(mask, heightPx, (x, top, bottom) => {
+    const [left, y] = [x - view.originPx[0], view.originPx[1]];
+    spans(left * columnCells, (left + 1) * columnCells, (column, width) =>
+      spans(
+        (top - y) * rowCells,
+        (bottom - y) * rowCells,
+        (row, height) => (shares[row * cellsPerSide + column]! += width * height),
+      ),
+    );
+  });
+}
 
 function encode(
   part: RenderedPart,
-  { camera }: RenderedAnnotation,
+  { camera, sizePx }: RenderedAnnotation,
   view: View,
   classes: string[],
   targets: Targets,
 ): void {
   const inCells = (pointPx: Vec2) => patchFromPhoto(view, pointPx).map((at) => at / stride - cellsPerSide / 2) as Vec2;
-  const cellsPerMm = camera.focalPx[0] / toCameraMm(camera, part.positionMm)[2] / (stride * length2(view.rightPx));
+  const depthMm = part.cameraPositionMm[2];
+  const cellsPerMm = camera.focalPx[0] / depthMm / (stride * Math.sqrt(Math.abs(cross2(view.rightPx, view.downPx))));
   const [left, top, width, height] = part.fullBoxPx;
   const box = boxAround([inCells([left, top]), inCells([left + width, top + height])]);
   // A loose bolt's head is its tip here, as a standing one's is, so that mistaking one for the other moves neither end.
@@ -46,17 +56,8 @@ function encode(
   targets.ends!.set(inOrder(part.basePx, part.tipPx).flatMap(inCells));
   targets.lengths!.set([box[0], box[1], box[0] + box[2], box[1] + box[3], ...lifts, part.widthMm * cellsPerMm]);
   targets.lengthWeights!.set([1, 1, 1, 1, liftWeight, liftWeight, 1]);
-}
-
-/** As far off as the detector's candidates are, and now and then much further. */
-function jitter({ centrePx, sizePx, score }: Candidate, random: Random): Candidate {
-  const slack = random.chance(0.25) ? 2.5 : 1;
-  const shift = (): number => random.normal(slack * (0.03 * sizePx + 0.2));
-  return {
-    centrePx: add2(centrePx, [shift(), shift()]),
-    sizePx: sizePx * Math.exp(random.normal(0.08 * slack)),
-    score,
-  };
+  targets.setback![0] = (depthMm - part.surfaceDepthMm) * cellsPerMm * (depthMm / part.surfaceDepthMm);
+  fillMask(part.mask, sizePx[1], view, targets.mask!);
 }
 
 const cellCentres = Float32Array.from({ length: CELLS * 2 }, (_, at) => {
@@ -72,8 +73,9 @@ function endErrors(tf: TensorFlow, cells: Tensor, ends: Tensor): { voted: Tensor
   return { voted: tf.sum(tf.mul(errors, weights), 1, true), voters: tf.sum(tf.mul(tf.abs(errors), weights), 1, true) };
 }
 
-export const inspectorTask = (classes: string[]): Task => ({
+export const inspectorTask = (classes: string[], recolouring: Task["recolouring"]): Task => ({
   format: inspectorFormat,
+  recolouring,
   batchSize: 128,
 
   architecture(layers, patches) {
@@ -84,8 +86,11 @@ export const inspectorTask = (classes: string[]): Task => ({
     const whole = layers.block("whole", coarse, 128, { valid: true });
     const merged = merge(layers, "up4", merge(layers, "up8", coarse, eighth, 96), quarter, 48);
     const factBiases = [0, 1.5, -2, -3, 2, 3, 1, 1, 4, -0.5, -0.5, -0.5, -0.5, ...classes.map(() => 0)];
+    const mixed = layers.block("mix", merged, 48, { kernel: 1 });
     return {
-      cells: layers.head("cells", layers.block("mix", merged, 48, { kernel: 1 }), [0, 0, 0, 0, 0, 0]),
+      cells: layers.head("cells", mixed, [0, 0, 0, 0, 0, 0]),
+      mask: layers.head("mask", mixed, [-1]),
+      setback: layers.head("setback", whole, [1, 0]),
       facts: layers.head("facts", whole, factBiases),
     };
   },
@@ -95,40 +100,20 @@ export const inspectorTask = (classes: string[]): Task => ({
     mounted: [1, 1, 1],
     class: [1, 1, classes.length],
     ends: [1, 2, 2],
+    mask: [cellsPerSide, cellsPerSide, 1],
+    setback: [1, 1, 1],
     lengths: [1, 1, LENGTHS],
     lengthWeights: [1, 1, LENGTHS],
   },
 
-  examples(annotation, random, candidates) {
-    const { parts, sizePx } = annotation;
-    const truths = random.shuffle(parts.filter(isLearnable)).slice(0, PER_IMAGE.parts);
-    const mistakes = falseAlarms(candidates, parts).slice(0, PER_IMAGE.falseAlarms);
-    const anywhere = (): Vec2 => [random.uniform(0, sizePx[0]), random.uniform(0, sizePx[1])];
-    const places: Candidate[] = [
-      ...truths.map((part) => ({ centrePx: centreOf(part), sizePx: sizePxOf(part), score: 1 })),
-      ...mistakes,
-      // The most convincing of them are rare, and are the ones that matter.
-      ...mistakes.filter(({ score }) => score > 0.4),
-      ...Array.from({ length: PER_IMAGE.anywhere }, () => ({
-        centrePx: anywhere(),
-        sizePx: random.logUniform(6, 150),
-        score: 0,
-      })),
-    ];
-    return places.flatMap((place) => {
-      const candidate = jitter(place, random);
-      const meant = partMeantBy(candidate, parts);
-      if (meant === "unclear") return [];
-      const [right, down] = randomAxes(random).map((axis) => scale2(axis, inspectorStepPx(candidate))) as [Vec2, Vec2];
-      const view = viewAround(candidate.centrePx, right, scale2(down, random.logUniform(0.95, 1.05)), inspectorFormat);
-      return {
-        view,
-        encode: (targets: Targets) => meant !== "nothing" && encode(meant, annotation, view, classes, targets),
-      };
-    });
-  },
+  examples: (annotation, random, candidates) =>
+    closeups(CLOSEUPS, annotation, candidates, random).map(({ view, part }) => ({
+      view,
+      encode: (targets: Targets) => part && encode(part, annotation, view, classes, targets),
+    })),
 
-  losses(tf, { cells, facts }, targets) {
+  losses(tf, { cells, facts, mask, setback }, targets) {
+    const [behind, behindLogError] = tf.split(setback!, 2, 3);
     const { isPart } = targets;
     const [part, mounted, lengths, logErrors, classLogits] = tf.split(facts!, [1, 1, LENGTHS, 4, classes.length], 3);
     const { voted, voters } = endErrors(tf, cells!, targets.ends!);
@@ -137,6 +122,8 @@ export const inspectorTask = (classes: string[]): Task => ({
       mounted: term(tf, 0.7, crossEntropy(tf, mounted!, targets.mounted!), isPart),
       class: term(tf, -1, tf.logSoftmax(classLogits!), targets.class),
       ends: term(tf, 0.3, errorWithDoubt(tf, voted, tf.reshape(logErrors!, [-1, 1, 2, 2])), isPart),
+      mask: term(tf, 2 / CELLS, crossEntropy(tf, mask!, targets.mask!), isPart),
+      setback: term(tf, 0.12, errorWithDoubt(tf, tf.sub(behind!, targets.setback!), behindLogError!), isPart),
       voters: term(tf, 0.15, voters, isPart),
       lengths: term(tf, 0.15, tf.abs(tf.sub(lengths!, targets.lengths!)), targets.lengthWeights),
     };

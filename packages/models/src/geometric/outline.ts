@@ -19,15 +19,20 @@ import {
   viewAround,
   type View,
 } from "@boltsight/localizer/codec";
-import { randomAxes } from "../augment.js";
+import { padOutside, randomAxes } from "../augment.js";
 import { HALVE, merge, residual } from "../layers.js";
 import { crossEntropy, term } from "../losses.js";
-import type { Random } from "../random.js";
-import type { Task } from "../task.js";
+import type { Random } from "@boltsight/geometry/random";
+import type { Example, Task } from "../task.js";
+import { depthIn, paintBar, sampleBar, type Bar } from "./bars.js";
 
 const { maskSide, channels } = OUTLINE;
 const PER_IMAGE = 6;
 const LINES_PER_ROW = 4;
+const CELLS = maskSide / 2;
+const BAR_CHANCE = 0.3;
+/** Of an edge's points in the photo. With more showing, the edge can be traced past whatever lies on it. */
+const BURIED_SHOWING_SHARE = 0.3;
 
 /** Adds each mask pixel's share of a convex polygon, within `clip`. */
 function fill(mask: Float32Array, polygon: Vec2[], [clipLeft, clipTop, clipWidth, clipHeight]: Box): void {
@@ -57,6 +62,23 @@ function encode({ faces, sizePx }: RenderedAnnotation, view: View, mask: Float32
   for (const { outlinePx } of faces) fill(mask, outlinePx.map(inMask), clip);
 }
 
+/** Marks the cells along each edge of the first face that is all but wholly covered. */
+function markBuried({ faces, sizePx }: RenderedAnnotation, bar: Bar | null, view: View, buried: Float32Array): void {
+  const barDepthAt = bar ? depthIn(bar) : () => -1;
+  for (const { pointsPx, shows } of faces[0]?.edges ?? []) {
+    const inPhoto = [...pointsPx.keys()].filter((at) => boxContains([0, 0, ...sizePx], pointsPx[at]!));
+    const covered = inPhoto.filter((at) => shows[at] === "0" || barDepthAt(pointsPx[at]!) > 0);
+    if (inPhoto.length < 6 || covered.length < (1 - BURIED_SHOWING_SHARE) * inPhoto.length) continue;
+    for (const at of covered) {
+      const [x, y] = scale2(patchFromPhoto(view, pointsPx[at]!), CELLS / outlineFormat.width);
+      for (let row = Math.max(0, Math.round(y - 1.5)); row < Math.min(CELLS, y + 1); row++) {
+        for (let column = Math.max(0, Math.round(x - 1.5)); column < Math.min(CELLS, x + 1); column++)
+          buried[row * CELLS + column] = 1;
+      }
+    }
+  }
+}
+
 /** The photo nearly whole, cropped, padded, or closed in on the face as serving does. */
 function randomWindow({ faces, sizePx }: RenderedAnnotation, random: Random): Box {
   const wholePx: Box = [0, 0, ...sizePx];
@@ -65,20 +87,20 @@ function randomWindow({ faces, sizePx }: RenderedAnnotation, random: Random): Bo
       [left - margin() * width, top - margin() * height],
       [left + (1 + margin()) * width, top + (1 + margin()) * height],
     ]);
-  const kind = random.uniform();
+  const kind = random.next();
   if (kind < 0.12) {
     const most = random.pick([0.2, 0.5, 1]);
-    return grown(wholePx, () => (random.chance(0.3) ? 0 : random.uniform(0, most)));
+    return grown(wholePx, () => (random.chance(0.3) ? 0 : random.between(0, most)));
   }
   if (kind < 0.35 && faces[0]) {
     const aroundFace = intersectBoxes(
-      grown(boxAround(faces[0].outlinePx), () => random.uniform(0.05, 0.3)),
+      grown(boxAround(faces[0].outlinePx), () => random.between(0.05, 0.3)),
       wholePx,
     );
     if (boxArea(aroundFace) > 64 * 64) return aroundFace;
   }
   const most = kind < 0.6 ? 0.25 : 0.06;
-  return grown(wholePx, () => -random.uniform(0, most));
+  return grown(wholePx, () => -random.between(0, most));
 }
 
 /** With fewer than three edges in view, plate and table can often not be told apart, and there is no frame to find. */
@@ -89,6 +111,7 @@ function showsEnough({ faces: [face] }: RenderedAnnotation, windowPx: Box): bool
 
 export const outlineTask: Task = {
   format: outlineFormat,
+  recolouring: "any",
   batchSize: 32,
 
   architecture(layers, patches) {
@@ -100,27 +123,48 @@ export const outlineTask: Task = {
     const up16 = layers.block("mix16", merge(layers, "up16", coarse, sixteenth, 64), 64);
     const up8 = layers.block("mix8", merge(layers, "up8", up16, eighth, 48), 48);
     const up4 = layers.block("mix4", merge(layers, "up4", up8, quarter, 16), 32);
-    return { cells: layers.head("cells", up4, [0, 0, 0, 0]) };
+    return { cells: layers.head("cells", up4, [0, 0, 0, 0]), buried: layers.head("buried", up4, [-5]) };
   },
 
-  targetShapes: { mask: [maskSide / 2, maskSide / 2, channels] },
+  targetShapes: { mask: [CELLS, CELLS, channels], buried: [CELLS, CELLS, 1] },
 
   examples: (annotation, random) =>
     Array.from({ length: PER_IMAGE }, () => randomWindow(annotation, random))
       .filter((windowPx) => showsEnough(annotation, windowPx) || random.chance(0.2))
-      .map((windowPx) => {
+      .map((windowPx): Example => {
         const [right, down] = randomAxes(random).map(([x, y]) =>
           scale2([x * windowPx[2], y * windowPx[3]], 1 / outlineFormat.width),
         );
         const view = viewAround(boxCentre(windowPx), right!, down!, outlineFormat);
         const padded = boxArea(intersectBoxes(windowPx, [0, 0, ...annotation.sizePx])) < 0.999 * boxArea(windowPx);
-        return { view, padded, encode: ({ mask }) => encode(annotation, view, mask!) };
+        const [face] = annotation.faces;
+        const bar = face?.edges.length && random.chance(BAR_CHANCE) ? sampleBar(face, random) : null;
+        return {
+          view,
+          paint(patch, random) {
+            if (bar)
+              paintBar(
+                patch,
+                outlineFormat,
+                bar.map((cornerPx) => patchFromPhoto(view, cornerPx)),
+                random,
+              );
+            if (padded) padOutside(patch, outlineFormat, view, annotation.sizePx, random);
+          },
+          encode({ mask, buried }) {
+            encode(annotation, view, mask!);
+            markBuried(annotation, bar, view, buried!);
+          },
+        };
       }),
 
-  losses(tf, { cells }, { mask }) {
+  losses(tf, outputs, { mask, buried }) {
     // Lines are fitted to the contour, so cells on it count five times.
     const around = tf.avgPool(tf.mean<Tensor4D>(mask!, 3, true), 3, 1, "same");
     const weights = tf.add(1, tf.mul(16, tf.mul(around, tf.sub(1, around))));
-    return { mask: term(tf, 10 / maskSide ** 2, crossEntropy(tf, cells!, mask!), weights) };
+    return {
+      mask: term(tf, 10 / maskSide ** 2, crossEntropy(tf, outputs.cells!, mask!), weights),
+      buried: term(tf, 15 / CELLS ** 2, crossEntropy(tf, outputs.buried!, buried!)),
+    };
   },
 };

@@ -1,0 +1,48 @@
+import {
+  boxArea,
+  boxCentre,
+  distance2,
+  distanceToSegment,
+  intersectBoxes,
+  lerp2,
+  type Vec2,
+} from "@boltsight/geometry";
+import type { Sighting } from "../observation.js";
+import { keepDistinct } from "./distinct.js";
+
+export const axisMiddle = ({ basePx, tipPx }: Sighting): Vec2 => lerp2(basePx, tipPx, 0.5);
+export const sizeOf = ({ boxPx }: Sighting): number => Math.max(boxPx[2], boxPx[3], 4);
+
+/** A drive recess, a head or the end of a stud can pass for a small part of its own. */
+function isPieceOf(piece: Sighting, whole: Sighting): boolean {
+  const inside = boxArea(intersectBoxes(piece.boxPx, whole.boxPx));
+  const offAxisPx = distanceToSegment(axisMiddle(piece), [whole.basePx, whole.tipPx]);
+  const reach = piece.class === whole.class ? 0.45 : 0.2;
+  return (
+    inside > 0.8 * boxArea(piece.boxPx) && inside < 0.6 * boxArea(whole.boxPx) && offAxisPx < reach * whole.widthPx
+  );
+}
+
+function isSamePart(weaker: Sighting, stronger: Sighting): boolean {
+  const widthPx = Math.min(weaker.widthPx, stronger.widthPx);
+  if (distance2(axisMiddle(weaker), axisMiddle(stronger)) < 0.4 * widthPx) return true;
+  // Two parts cannot share an end, even seen from a low angle, which shortens distances on the surface.
+  return distance2(weaker.basePx, stronger.basePx) < 0.4 * widthPx;
+}
+
+const distinctBy = <T extends Sighting>(sightings: T[], isDuplicate: (weaker: T, stronger: T) => boolean) =>
+  keepDistinct<T>(sightings, { place: ({ boxPx }) => boxCentre(boxPx)[0], reach: sizeOf, isDuplicate });
+
+/** Drops second sightings of one part at about its size. */
+export const withoutRepeats = <T extends Sighting>(sightings: T[]): T[] =>
+  distinctBy(
+    sightings,
+    (weaker, stronger) => isSamePart(weaker, stronger) && Math.abs(Math.log2(sizeOf(weaker) / sizeOf(stronger))) < 0.7,
+  );
+
+/** For the final scores: one sighting of each part, whatever their sizes. */
+export const oneOfEach = <T extends Sighting>(sightings: T[]): T[] =>
+  distinctBy(
+    sightings,
+    (weaker, stronger) => isSamePart(weaker, stronger) || isPieceOf(weaker, stronger) || isPieceOf(stronger, weaker),
+  );

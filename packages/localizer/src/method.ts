@@ -1,0 +1,20 @@
+import type { Photo, Scale } from "@boltsight/formats";
+import type { Measurement } from "./measure/index.js";
+import type { Network } from "./network.js";
+import type { Observation } from "./observation.js";
+
+export interface ObserveOptions {
+  outline: boolean;
+  /** By default, the model's own threshold. */
+  minScore?: number;
+}
+
+/** A method's way from a photo to a result. */
+export interface Pipeline {
+  locate(photo: Photo, scale: Scale, minScore: number): Promise<Measurement>;
+  /** For `geometric`: the networks' half of `locate`; `measure` is the other. */
+  observe?: (photo: Photo, options: ObserveOptions) => Promise<Observation>;
+}
+
+/** By the stem of their ONNX files. */
+export type Networks = Record<string, Network>;

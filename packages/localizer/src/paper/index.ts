@@ -1,0 +1,125 @@
+// Section 3.4 of Ameperosa and Bhounsule, and the one-network variant that they propose.
+import type { LocatedPart, Photo, Scale } from "@boltsight/formats";
+import { boxAround, type Box, type Vec2 } from "@boltsight/geometry";
+import { softmax } from "../codec/activations.js";
+import { patchLength, photoFromPatch, samplePatch, viewAround, type View } from "../codec/patch.js";
+import { Pyramid } from "../codec/pyramid.js";
+import { anchorGrid, decodeBox, decodePosition, PAPER, paperFormat, poolingSources } from "../codec/regions.js";
+import { proposeRegions, regionPlace, suppress, type ScoredBox } from "../codec/regions.js";
+import { round, roundAll } from "../measure/result.js";
+import type { Networks, Pipeline } from "../method.js";
+import type { PaperManifest } from "../model-folder.js";
+import { blendOut } from "./blend-out.js";
+
+const CELLS = PAPER.side / PAPER.stride;
+const MOST_PROPOSALS = 100;
+/** Boxes are a few pixels wide, so two of one bolt can overlap this little. */
+const FINAL_OVERLAP = 0.15;
+const SIZE_TOLERANCE = 0.05;
+const format = paperFormat();
+const WHOLE: View = { originPx: [0, 0], rightPx: [1, 0], downPx: [0, 1] };
+
+interface Detection extends ScoredBox {
+  /** From `single`'s own head. */
+  position?: Float32Array;
+}
+
+/** The middle square of the photo, at the networks' size. */
+function squareOf(photo: Photo): { square: Photo; view: View } {
+  const stepPx = Math.min(photo.width, photo.height) / PAPER.side;
+  const view = viewAround([photo.width / 2, photo.height / 2], [stepPx, 0], [0, stepPx], format);
+  const pixels = new Float32Array(patchLength(format));
+  samplePatch(new Pyramid(photo), view, format, pixels);
+  return {
+    view,
+    square: { width: PAPER.side, height: PAPER.side, data: new Uint8Array(new Uint8ClampedArray(pixels).buffer) },
+  };
+}
+
+/** Why a network that has learned one workpiece cannot answer for this scale, if it cannot. */
+function objection({ workpieceMm, points, depth }: Scale, learnedMm: Vec2): string | null {
+  const learned = `${learnedMm.join(" × ")} mm`;
+  if (points || depth) return `this model takes neither points nor depth, only its own workpiece of ${learned}`;
+  if (!workpieceMm) return "there is no scale. Give the workpiece's size";
+  if (workpieceMm.every((sideMm, axis) => Math.abs(sideMm / learnedMm[axis]! - 1) <= SIZE_TOLERANCE + 1e-9))
+    return null;
+  return `this model has learned a workpiece of ${learned}, and ${workpieceMm.join(" × ")} mm is over 5% from that. Use the default model`;
+}
+
+export function paperPipeline({ detector, regions, regressor }: Networks, manifest: PaperManifest): Pipeline {
+  const { anchorsPx, workpieceMm: learnedMm } = manifest.setting;
+  const anchors = anchorGrid(anchorsPx, CELLS);
+  const placeChannels = manifest.method === "single" ? 4 : 0;
+
+  async function detect(square: Photo, minScore: number): Promise<Detection[]> {
+    const { features, proposals } = (await detector!.look(new Pyramid(square), [WHOLE], format))[0]!;
+    const map = { data: features!, side: CELLS, channels: features!.length / CELLS ** 2 };
+    const proposed = proposeRegions(proposals!, anchors, MOST_PROPOSALS).filter(({ score }) => score >= minScore ** 2);
+    const shape = { width: PAPER.pooledSide, height: PAPER.pooledSide, channels: map.channels + placeChannels };
+    const outputs = await regions!.run(proposed, shape, ({ box }, input) => {
+      poolingSources(map, box).forEach(
+        (source, at) => (input[at + placeChannels * Math.floor(at / map.channels)] = map.data[source]!),
+      );
+      for (let at = map.channels; placeChannels > 0 && at < input.length; at += shape.channels)
+        input.set(regionPlace(box), at);
+    });
+    const refined = outputs.map(({ classes, steps, position }, at) => ({
+      box: decodeBox(
+        steps!.map((step, index) => step * PAPER.regionStepScale[index]!),
+        proposed[at]!.box,
+      ),
+      // Regions inside one cell pool the same features, so only the proposal's score tells them apart.
+      score: Math.sqrt(softmax([...classes!])[1]! * proposed[at]!.score),
+      position,
+    }));
+    return suppress(
+      refined.filter(({ score }) => score >= minScore),
+      FINAL_OVERLAP,
+    );
+  }
+
+  /** One image for each bolt, with the others blended out. */
+  async function regress(square: Photo, detection: Detection, others: Detection[]): Promise<Float32Array> {
+    const alone = blendOut(
+      square,
+      others.filter((other) => other !== detection).map(({ box }) => box),
+    );
+    return (await regressor!.look(new Pyramid(alone), [WHOLE], format))[0]!.position!;
+  }
+
+  return {
+    async locate(photo, scale, minScore) {
+      const { square, view } = squareOf(photo);
+      const detections = await detect(square, minScore);
+      const accepted = detections.filter(({ score }) => score >= manifest.threshold);
+      const problem = objection(scale, learnedMm);
+      const inPhoto = ([x, y, width, height]: Box) =>
+        boxAround([photoFromPatch(view, [x, y]), photoFromPatch(view, [x + width, y + height])]);
+      const parts: LocatedPart[] = [];
+      for (const detection of detections) {
+        const isPlaced = problem === null && accepted.includes(detection);
+        const position = isPlaced ? (detection.position ?? (await regress(square, detection, accepted))) : null;
+        parts.push({
+          class: manifest.classes[0]!,
+          score: round(detection.score, 4),
+          boxPx: roundAll(inPhoto(detection.box), 2),
+          mounted: null,
+          basePx: null,
+          positionMm: position && [...roundAll(decodePosition(position, scale.workpieceMm!), 2), 0],
+          radius95Mm: null,
+          heightMm: null,
+          axis: null,
+        });
+      }
+      const warnings = problem ? [`No positions: ${problem}.`] : [];
+      if (photo.width !== photo.height) warnings.push("Only the middle square of the photo was searched.");
+      return {
+        sizePx: [photo.width, photo.height],
+        frame: problem ? null : "workpiece",
+        workpiece: null,
+        parts,
+        warnings,
+      };
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import { intrinsicsFor, type LocatedPart } from "@boltsight/formats";
+import { pixelFromRay, type Intrinsics, type Vec3 } from "@boltsight/geometry";
+import { InputError } from "@boltsight/runtime";
+import { sampleDepth } from "../codec/patch.js";
+import { Pyramid } from "../codec/pyramid.js";
+import { decodeLocation, rgbdFormat, rgbdView } from "../codec/rgbd.js";
+import { roundAll } from "../measure/result.js";
+import type { Networks, Pipeline } from "../method.js";
+import type { RgbdManifest } from "../model-folder.js";
+
+/** With fewer of its readings in the range that it learned, a scene is not one that the model knows. */
+const MIN_FAMILIAR_SHARE = 0.5;
+
+/** One regressor, which gives the position of one target and cannot tell when that is absent. */
+export function rgbdPipeline({ regressor }: Networks, { method, setting, classes }: RgbdManifest): Pipeline {
+  const format = rgbdFormat(method, setting);
+  const [nearMm, farMm] = setting.depthRangeMm;
+
+  function partAt(positionMm: Vec3, intrinsics: Intrinsics): LocatedPart {
+    const [x, y, z] = positionMm;
+    const [[u, v], sidePx] = [pixelFromRay(intrinsics, [x / z, y / z]), (setting.targetMm * intrinsics.focalPx[0]) / z];
+    const boxPx = roundAll<LocatedPart["boxPx"]>([u - sidePx / 2, v - sidePx / 2, sidePx, sidePx], 2);
+    const unknown = { mounted: null, basePx: null, radius95Mm: null, heightMm: null, axis: null };
+    return { class: classes[0]!, score: 1, boxPx, ...unknown, positionMm: roundAll(positionMm, 2) };
+  }
+
+  return {
+    async locate(photo, { depth, camera }) {
+      if (!depth) throw new InputError(`the ${method} method needs a depth image and a camera; give both`);
+      const result = { sizePx: [photo.width, photo.height] as [number, number], workpiece: null };
+      const intrinsics = intrinsicsFor(camera!, result.sizePx);
+      const view = rgbdView(intrinsics, setting);
+      const depthsMm = sampleDepth(depth, view, format);
+      if (
+        depthsMm.filter((depthMm) => depthMm >= nearMm && depthMm <= farMm).length <
+        MIN_FAMILIAR_SHARE * depthsMm.length
+      ) {
+        const warning = `No positions: this model knows depths of ${nearMm} to ${farMm} mm, and most of the image has none or others. Check the depth's scale.`;
+        return { ...result, frame: null, parts: [], warnings: [warning] };
+      }
+      const [outputs] = await regressor!.look(new Pyramid(photo, depth), [view], format);
+      return {
+        ...result,
+        frame: "camera",
+        parts: [partAt(decodeLocation(outputs!.location!, setting), intrinsics)],
+        warnings: [],
+      };
+    },
+  };
+}

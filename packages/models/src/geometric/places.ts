@@ -1,0 +1,70 @@
+import type { RenderedAnnotation, RenderedPart } from "@boltsight/dataset";
+import { add2, scale2, type Vec2 } from "@boltsight/geometry";
+import { repeat, type Random } from "@boltsight/geometry/random";
+import { viewAround, type Candidate, type PatchShape, type View } from "@boltsight/localizer/codec";
+import { randomAxes, randomStretch } from "../augment.js";
+import { centreOf, falseAlarms, isLearnable, partMeantBy, sizePxOf } from "./parts.js";
+
+/** As far off as the detector's candidates are, and now and then much further. */
+function jitter({ centrePx, sizePx, score }: Candidate, random: Random): Candidate {
+  const slack = random.chance(0.25) ? 2.5 : 1;
+  const shift = (): number => random.normal(slack * (0.03 * sizePx + 0.2));
+  return {
+    centrePx: add2(centrePx, [shift(), shift()]),
+    sizePx: sizePx * Math.exp(random.normal(0.08 * slack)),
+    score,
+  };
+}
+
+/** A head, a recess or a stretch of thread, which must not pass for a part. */
+function pieceOf(part: RenderedPart, random: Random): Candidate {
+  const sizePx = sizePxOf(part);
+  const centrePx = add2(random.pick([part.basePx, part.tipPx]), [
+    random.normal(0.06 * sizePx),
+    random.normal(0.06 * sizePx),
+  ]);
+  return { centrePx, sizePx: sizePx * random.between(0.2, 0.5), score: 0 };
+}
+
+export interface Closeups {
+  /** The most of each kind from one image. */
+  perImage: { parts: number; falseAlarms: number };
+  shape: PatchShape;
+  stepPx: (candidate: Candidate) => number;
+}
+
+/** Views of an image's parts and of what is mistaken for one, each with the part that it is of. */
+export function closeups(
+  { perImage, shape, stepPx }: Closeups,
+  { parts, sizePx }: RenderedAnnotation,
+  candidates: Candidate[],
+  random: Random,
+): { view: View; part: RenderedPart | null }[] {
+  const truths = random.shuffle(parts.filter(isLearnable)).slice(0, perImage.parts);
+  const mistakes = falseAlarms(candidates, parts).slice(0, perImage.falseAlarms);
+  const anywhere: Vec2 = [random.between(0, sizePx[0]), random.between(0, sizePx[1])];
+  const places: Candidate[] = [
+    ...truths.map((part) => ({ centrePx: centreOf(part), sizePx: sizePxOf(part), score: 1 })),
+    ...mistakes,
+    // The most convincing of them are rare, and are the ones that matter.
+    ...mistakes.filter(({ score }) => score > 0.4),
+    ...repeat(truths.length, (at) =>
+      sizePxOf(truths[at]!) > 30 && random.chance(0.1) ? pieceOf(truths[at]!, random) : null,
+    ),
+    { centrePx: anywhere, sizePx: random.scale(6, 150), score: 0 },
+  ];
+  return places.flatMap((place) => {
+    const candidate = jitter(place, random);
+    const meant = partMeantBy(candidate, parts);
+    if (meant === "unclear") return [];
+    const [right, down] = randomAxes(random).map((axis) => scale2(axis, stepPx(candidate))) as [Vec2, Vec2];
+    const stretch = randomStretch(random);
+    const view = viewAround(
+      candidate.centrePx,
+      scale2(right, Math.max(1, 1 / stretch)),
+      scale2(down, Math.max(1, stretch)),
+      shape,
+    );
+    return { view, part: meant === "nothing" ? null : meant };
+  });
+}
