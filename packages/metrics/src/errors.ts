@@ -8,6 +8,7 @@ import {
   length3,
   sub3,
   toDegrees,
+  transform3,
   type Vec2,
   type Vec3,
 } from "@boltsight/geometry";
@@ -19,10 +20,25 @@ const NEIGHBOUR_DIAMETERS = 2;
 export const inPlaneErrorMm = ({ positionMm }: LocatedPart, [x, y]: Vec2 | Vec3): number | null =>
   positionMm && distance2([positionMm[0], positionMm[1]], [x, y]);
 
-/** In space where the label knows the part's ends, and else in the workpiece's plane. */
+/** In space where the label knows the part's pose, and else in the workpiece's plane. */
 export function positionErrorMm(part: LocatedPart, label: PartLabel): number | null {
   if (!part.positionMm || !label.positionMm) return null;
-  return label.baseMm ? length3(sub3(part.positionMm, label.positionMm)) : inPlaneErrorMm(part, label.positionMm);
+  return label.cameraPositionMm
+    ? length3(sub3(part.positionMm, label.positionMm))
+    : inPlaneErrorMm(part, label.positionMm);
+}
+
+/** The labels as they are to be compared with a result. In the camera's frame every part counts, wherever it lies. */
+export function inFrameOf(annotation: Annotation, { frame }: Pick<Localization, "frame">): Annotation {
+  if (frame !== "camera") return annotation;
+  const rotation = annotation.camera?.rotation;
+  const parts = annotation.parts.map((part) => ({
+    ...part,
+    positionMm: part.cameraPositionMm,
+    axis: part.axis && rotation && transform3(rotation, part.axis),
+    onWorkpiece: true,
+  }));
+  return { ...annotation, workpiece: null, parts };
 }
 
 export function heightErrorMm(part: LocatedPart, label: PartLabel): number | null {

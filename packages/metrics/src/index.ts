@@ -1,4 +1,4 @@
-export { hasWrongOutline, positionErrorMm } from "./errors.js";
+export { hasWrongOutline, inFrameOf, positionErrorMm } from "./errors.js";
 export type * from "./evaluation.js";
 export * from "./match.js";
 export { mean, spreadOf, type Coverage, type Spread } from "./statistics.js";
@@ -6,3 +6,5 @@ export * from "./tally.js";
 export * from "./worst.js";
 export { referencePointsFor } from "./reference-points.js";
 export * from "./tables.js";
+export * from "./average-precision.js";
+export * from "./target.js";

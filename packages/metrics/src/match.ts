@@ -69,3 +69,11 @@ export const matchByBase: Matcher = (labels, parts) => {
   });
   return { pairs, expected: labels.filter(isFindable) };
 };
+
+/** For a regressor, which always answers for its one target: however far off it is, that is an error and not a miss. */
+export const matchTarget =
+  (target: string): Matcher =>
+  (labels, parts) => {
+    const label = labels.find((it) => it.class === target);
+    return label ? { pairs: parts.map((part) => ({ part, label })), expected: [label] } : { pairs: [], expected: [] };
+  };

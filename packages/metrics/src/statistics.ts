@@ -1,6 +1,8 @@
 export interface Spread {
   count: number;
   mean: number;
+  /** The sample's standard deviation. */
+  deviation: number;
   median: number;
   p95: number;
   max: number;
@@ -13,7 +15,11 @@ export function spreadOf(values: number[]): Spread | null {
   if (values.length === 0) return null;
   const sorted = Float64Array.from(values).sort();
   const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1]!;
-  return { count: values.length, mean: mean(values), median: at(0.5), p95: at(0.95), max: at(1) };
+  const middle = mean(values);
+  const deviation = Math.sqrt(
+    values.reduce((sum, value) => sum + (value - middle) ** 2, 0) / Math.max(1, values.length - 1),
+  );
+  return { count: values.length, mean: middle, deviation, median: at(0.5), p95: at(0.95), max: at(1) };
 }
 
 export interface DetectionRates {

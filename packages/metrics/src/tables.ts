@@ -1,4 +1,4 @@
-import type { Evaluation } from "./evaluation.js";
+import type { Evaluation, Summary } from "./evaluation.js";
 import type { Spread } from "./statistics.js";
 import type { Figures } from "./tally.js";
 
@@ -11,7 +11,8 @@ export interface Table {
 type Maybe = number | null | undefined;
 
 export const fixed = (value: Maybe, decimals: number): string => value?.toFixed(decimals) ?? "–";
-export const percent = (share: Maybe): string => (typeof share === "number" ? `${(100 * share).toFixed(1)}%` : "–");
+export const percent = (share: Maybe, decimals = 1): string =>
+  typeof share === "number" ? `${(100 * share).toFixed(decimals)}%` : "–";
 
 function detectionTable(evaluation: Evaluation): Table {
   const row = (name: string, it: Figures) => [
@@ -80,6 +81,45 @@ function checkTable({ placed, wrongOutlines, closeNeighbours: close, published }
   return { head: ["Check", "Count"], rows: rows.filter((row) => Array.isArray(row)) };
 }
 
+/** Table 1 of the bolt paper, for sets that are divided as its photos are, and for its own methods. */
+function paperTable(evaluation: Evaluation): Table {
+  const { testSets, method } = evaluation;
+  const sets = testSets.length > 0 ? testSets : /^(paper|single)$/.test(method) ? [{ ...evaluation, name: "all" }] : [];
+  const row = (name: string, cell: (set: Summary) => string) => [name, ...sets.map(cell)];
+  const rows = [
+    row("found", (set) => `${set.found} of ${set.labelled}`),
+    row("mean error, mm", (set) => fixed(set.asPublished?.errorMm.mean, 1)),
+    row("standard deviation, mm", (set) => fixed(set.asPublished?.errorMm.deviation, 1)),
+    row("within 12.7 mm", (set) => `${set.asPublished?.withinHalfInch ?? 0} of ${set.asPublished?.errorMm.count ?? 0}`),
+    row("F1, averaged over thresholds", (set) => fixed(set.asPublished?.meanF1, 2)),
+  ];
+  return {
+    head: ["As the bolt paper reports", ...sets.map(({ name }) => `Set ${name}`)],
+    rows: sets.some((set) => set.asPublished) ? rows : [],
+  };
+}
+
+const targetTable = ({ target }: Evaluation): Table => ({
+  head: ["Target", "Labelled", "Placed", "Span mm", "Error / span", "Guessing the mean"],
+  rows: target
+    ? [
+        [
+          target.name,
+          String(target.labelled),
+          String(target.placed),
+          fixed(target.spanMm, 0),
+          percent(target.errorShare, 2),
+          percent(target.meanGuessShare),
+        ],
+      ]
+    : [],
+});
+
+const precisionTable = ({ averagePrecision: it }: Evaluation): Table => ({
+  head: ["Boxes, as COCO scores them", "AP", "AP50"],
+  rows: it ? [["all classes", fixed(it.ap, 3), fixed(it.ap50, 3)]] : [],
+});
+
 const nullTable = ({ nullReasons }: Figures): Table => ({
   head: ["No position because", "Parts"],
   rows: nullReasons.map(({ reason, parts }) => [reason, String(parts)]),
@@ -88,6 +128,9 @@ const nullTable = ({ nullReasons }: Figures): Table => ({
 /** A table with nothing to say has no rows. */
 export const tablesOf = (evaluation: Evaluation) => ({
   detection: detectionTable(evaluation),
+  precision: precisionTable(evaluation),
+  paper: paperTable(evaluation),
+  target: targetTable(evaluation),
   errors: errorTable(evaluation),
   coverage: coverageTable(evaluation),
   budget: budgetTable(evaluation),

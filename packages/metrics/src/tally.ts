@@ -4,11 +4,13 @@ import type { Vec2 } from "@boltsight/geometry";
 import { axisErrorDeg, hasCloseNeighbour, hasWrongOutline, heightErrorMm } from "./errors.js";
 import { inPlaneErrorMm, positionErrorMm } from "./errors.js";
 import type { Matches } from "./match.js";
-import { coverageByThirds, coverageOf, detectionRates, spreadOf } from "./statistics.js";
+import { coverageByThirds, coverageOf, detectionRates, mean, spreadOf } from "./statistics.js";
 import type { Bounded, Coverage, DetectionRates, Spread } from "./statistics.js";
 
 const HALF_INCH_MM = 12.7;
 const THRESHOLD_STEPS = 50;
+export const HISTOGRAM_BIN_MM = HALF_INCH_MM / 2;
+const HISTOGRAM_BINS = 12;
 
 export interface ScoredPhoto {
   annotation: Annotation;
@@ -40,6 +42,16 @@ export interface Figures extends DetectionRates {
 
 export interface ThresholdRow extends DetectionRates {
   threshold: number;
+}
+
+/** The bolt paper's Table 1 and Figure 7: against the published positions, where the labels have any. */
+export interface AsPublished {
+  errorMm: Spread;
+  withinHalfInch: number;
+  /** Averaged over the thresholds from 0.5 up. */
+  meanF1: number;
+  /** The share of errors in each bin. The last holds all larger. */
+  histogram: number[];
 }
 
 export interface Placement extends Bounded {
@@ -128,6 +140,19 @@ export class Tally {
         .map(([reason, parts]) => ({ reason, parts }))
         .sort((a, b) => b.parts - a.parts),
     };
+  }
+
+  /** Null if no part was placed. */
+  asPublished(): AsPublished | null {
+    const errorsMm =
+      this.errors.published.length > 0 ? this.errors.published : this.placements.map(({ errorMm }) => errorMm);
+    const errorMm = spreadOf(errorsMm);
+    if (!errorMm) return null;
+    const histogram = Array<number>(HISTOGRAM_BINS).fill(0);
+    for (const it of errorsMm)
+      histogram[Math.min(HISTOGRAM_BINS - 1, Math.floor(it / HISTOGRAM_BIN_MM))]! += 1 / errorsMm.length;
+    const meanF1 = mean(this.byThreshold(0.5).map(({ f1 }) => f1 ?? 0));
+    return { errorMm, withinHalfInch: errorsMm.filter((it) => it < HALF_INCH_MM).length, meanF1, histogram };
   }
 
   /** The rates that each threshold would give, from `lowest` up. */

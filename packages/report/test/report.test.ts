@@ -83,9 +83,16 @@ test("the report stands alone, fits a phone, and keeps names as text", async () 
   tally.add(scored);
   worst.add(scored);
   const figures = tally.figures();
-  const names = { source: HOSTILE, model: HOSTILE, warnings: [HOSTILE], testSets: [{ name: HOSTILE, ...figures }] };
+  const names = { source: HOSTILE, model: HOSTILE, warnings: [HOSTILE] };
   const html = await evaluationReport({
-    evaluation: { ...figures, ...names, threshold: 0.5, byThreshold: tally.byThreshold(0.1), budget: [] },
+    evaluation: {
+      ...figures,
+      ...names,
+      testSets: [{ ...figures, name: HOSTILE, byThreshold: tally.byThreshold(0.1), asPublished: tally.asPublished() }],
+      threshold: 0.5,
+      byThreshold: tally.byThreshold(0.1),
+      budget: [],
+    },
     placements: tally.placements,
     faults: worst.faults(),
     photoOf: async () => blackPhoto(480, 320),

@@ -4,12 +4,14 @@ import { fixed, percent, tablesOf, type Evaluation, type Fault, type Placement, 
 import { markup, type Markup } from "../markup.js";
 import { calibrationChart, errorHistogram, errorMap, thresholdChart } from "./charts.js";
 import { drawFault } from "./fault-picture.js";
+import { f1ByTestSet, lossChart, publishedHistogram, type TrainingRecord } from "./paper-charts.js";
 import { STYLE } from "./style.js";
 
 export interface ReportContents {
   evaluation: Evaluation;
   placements: Placement[];
   faults: Fault[];
+  training?: TrainingRecord;
   photoOf: (annotation: Annotation) => Promise<Photo>;
 }
 
@@ -59,10 +61,17 @@ async function gallery({ faults, photoOf }: ReportContents): Promise<Markup | nu
     <div class="gallery">${figures}</div></section>`;
 }
 
+function attentionCard({ jpeg, isByBin }: NonNullable<TrainingRecord["attention"]>): Markup | null {
+  const maps = isByBin ? "each depth bin from near to far" : "its colour and then its depth";
+  const note = `A held-out image, and how strongly each pixel of ${maps} moves the answer. Red is most.`;
+  const source = `data:image/jpeg;base64,${Buffer.from(jpeg).toString("base64")}`;
+  return card("Attention", note, markup`<img alt="Attention maps" style="max-width:100%" src="${source}">`, "wide");
+}
+
 /** One HTML page that needs no other file and runs no script. */
 export async function evaluationReport(contents: ReportContents): Promise<string> {
-  const { evaluation, placements } = contents;
-  const { model, source, photos, threshold, coverage, warnings } = evaluation;
+  const { evaluation, placements, training } = contents;
+  const { model, source, photos, threshold, coverage, warnings, testSets, isRendered } = evaluation;
   const tables = tablesOf(evaluation);
   const sections = [
     section("Detection", [
@@ -72,6 +81,15 @@ export async function evaluationReport(contents: ReportContents): Promise<string
         "Error budget",
         "What is left when the labels replace one stage. Fix the one that gains most.",
         table(tables.budget),
+      ),
+      card("Average precision", "By the overlap of boxes, so loose labels lower it.", table(tables.precision)),
+      card("The target", "Its mean error as a share of the view's width.", table(tables.target), "wide"),
+    ]),
+    section("Beside the bolt paper", [
+      card("Table 1", "Against the published positions, where the labels have them.", table(tables.paper)),
+      card("Figure 6", "F1 against the threshold.", testSets.length > 0 ? f1ByTestSet(evaluation) : null),
+      ...testSets.map((set) =>
+        card(`Figure 7, set ${set.name}`, "In steps of a quarter of an inch.", publishedHistogram(set)),
       ),
     ]),
     section("Positions", [
@@ -94,12 +112,18 @@ export async function evaluationReport(contents: ReportContents): Promise<string
       card("By size of radius", "A true radius holds 95% of errors in every third.", table(tables.coverage)),
     ]),
     await gallery(contents),
+    section("Training", [
+      ...(training?.losses ?? []).map((it) =>
+        card(`Loss of the ${it.network} network`, "As it trained.", lossChart(it)),
+      ),
+      training?.attention ? attentionCard(training.attention) : null,
+    ]),
   ];
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
 <title>boltsight evaluation: ${source}</title><style>${STYLE}</style></head>
-<body><main><h1>boltsight evaluation</h1><p>${photos} ${photos === 1 ? "image" : "images"} from <b>${source}</b>, scored with <b>${model}</b></p>
+<body><main><h1>boltsight evaluation</h1><p>${photos} ${isRendered ? "rendered " : ""}${photos === 1 ? "image" : "images"} from <b>${source}</b>, scored with <b>${model}</b>${isRendered ? ". Real photos will score lower." : ""}</p>
 ${warnings.map((warning) => markup`<p class="warning">${warning}</p>`)}${headline(evaluation)}${sections}</main></body></html>
 `.source;
 }

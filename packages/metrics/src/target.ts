@@ -1,0 +1,50 @@
+import { add3, length3, scale3, sub3, type Vec3 } from "@boltsight/geometry";
+import { positionErrorMm } from "./errors.js";
+import { mean } from "./statistics.js";
+import type { ScoredPhoto } from "./tally.js";
+
+/** The RGB-D paper's measure: one object's error as a share of the view's width at that object. */
+export interface TargetFigures {
+  name: string;
+  labelled: number;
+  placed: number;
+  spanMm: number;
+  errorShare: number | null;
+  /** That of always answering with the targets' mean position. */
+  meanGuessShare: number;
+}
+
+export class TargetTally {
+  private readonly positionsMm: Vec3[] = [];
+  private readonly spansMm: number[] = [];
+  private readonly errorsMm: number[] = [];
+
+  constructor(
+    private readonly name: string,
+    private readonly threshold: number,
+  ) {}
+
+  add({ annotation: { camera, sizePx }, matches }: ScoredPhoto): void {
+    const label = matches.expected.find((it) => it.class === this.name);
+    if (!label?.cameraPositionMm || !camera) return;
+    this.positionsMm.push(label.cameraPositionMm);
+    this.spansMm.push((sizePx[0] * label.cameraPositionMm[2]) / camera.focalPx[0]);
+    const part = matches.pairs.find((pair) => pair.label === label && pair.part.score >= this.threshold)?.part;
+    const errorMm = part && positionErrorMm(part, label);
+    if (typeof errorMm === "number") this.errorsMm.push(errorMm);
+  }
+
+  figures(): TargetFigures | null {
+    const { name, positionsMm, errorsMm } = this;
+    if (positionsMm.length === 0) return null;
+    const [spanMm, middleMm] = [mean(this.spansMm), scale3(positionsMm.reduce(add3), 1 / positionsMm.length)];
+    return {
+      name,
+      labelled: positionsMm.length,
+      placed: errorsMm.length,
+      spanMm,
+      errorShare: errorsMm.length > 0 ? mean(errorsMm) / spanMm : null,
+      meanGuessShare: mean(positionsMm.map((positionMm) => length3(sub3(positionMm, middleMm)))) / spanMm,
+    };
+  }
+}
