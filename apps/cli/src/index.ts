@@ -4,9 +4,11 @@ import { doctorCommand } from "./commands/doctor.js";
 import { evaluateCommand } from "./commands/evaluate.js";
 import { exportCommand } from "./commands/export.js";
 import { generateCommand } from "./commands/generate.js";
+import { learnCommand } from "./commands/learn.js";
 import { locateCommand } from "./commands/locate.js";
 import { serveCommand } from "./commands/serve.js";
 import { trainCommand } from "./commands/train.js";
+import { workerCommand } from "./commands/worker.js";
 import { runDemo } from "./demo.js";
 import { createTerminal, printable, type Terminal } from "./terminal.js";
 
@@ -17,7 +19,9 @@ const COMMANDS = [
   generateCommand,
   trainCommand,
   evaluateCommand,
+  learnCommand,
   exportCommand,
+  workerCommand,
   doctorCommand,
 ];
 

@@ -22,10 +22,24 @@ export function nonEmpty(text: string): string {
 }
 
 export const modelOption = (): Option =>
-  new Option("--model <dir>", "a model folder, or a shipped model's name (default: fasteners)").argParser(nonEmpty);
+  new Option("--model <dir>", "a model folder, or a shipped model: world (the default), fast or paper").argParser(
+    nonEmpty,
+  );
 
 export const withScaleOptions = (command: Command): Command =>
   command
     .option("--workpiece <WxH>", "a rectangular workpiece's near edge × side: 305x305, 30.5x30.5cm, 12x12in")
     .option("--points <file>", "four or more reference points, as JSON or CSV; wins over --workpiece", nonEmpty)
-    .option("--camera <file>", "an OpenCV or ROS calibration", nonEmpty);
+    .option("--camera <file>", "an OpenCV, ROS or BOP calibration", nonEmpty);
+
+export const unitOption = (): Option =>
+  new Option("--unit <unit>", "mm, cm, m, in or ft, for CAD formats that record none (STL, OBJ, PLY)");
+
+export const mountedOption = (): Option =>
+  new Option("--mounted", "seat each part along its axis, as a fastener, instead of laying it down");
+
+export const queueOption = (description: string): Option =>
+  new Option("--queue <url>", `${description}: redis://host:6379`).argParser(nonEmpty);
+
+export const deviceOption = (): Option =>
+  new Option("--device <device>", "where to train").choices(["auto", "cuda", "webgpu", "cpu"]).default("auto");

@@ -49,7 +49,7 @@ test.each([
 ])("a bad input for a whole batch fails once, with exit 1: %s", async (option, message) => {
   const dir = scratchDir();
   writeFileSync(join(dir, "collinear.csv"), "u,v,x,y\n10,10,0,0\n20,20,1,1\n30,30,2,2\n40,40,3,3\n");
-  cpSync(assetPath("models", "fasteners"), join(dir, "damaged"), { recursive: true });
+  cpSync(assetPath("models", "world"), join(dir, "damaged"), { recursive: true });
   for (const name of readdirSync(join(dir, "damaged")))
     if (name.endsWith(".onnx")) writeFileSync(join(dir, "damaged", name), "?");
   const { code, stdout, stderr } = await boltsight(["locate", sample, sample, "--csv", ...option.split(" ")], dir);

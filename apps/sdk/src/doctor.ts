@@ -58,6 +58,14 @@ const checkTensorFlow: Check = async ({ install, reporter }) => {
   return `${backend.binding.TF_Version} ${device}, ${runtime.findTensorFlow()}`;
 };
 
+const checkWebGpu: Check = async ({ install, reporter }) => {
+  if (!install && !runtime.findWebGpu())
+    return "not installed; `train --device webgpu` fetches it, and `auto` then tries it too";
+  await runtime.obtainWebGpu(reporter);
+  const adapter = await runtime.webGpuAdapter();
+  return adapter ? `${adapter.name}${adapter.isSoftware ? ", in software" : ""}` : "no adapter";
+};
+
 interface NativeBackend {
   binding: { TF_Version: string };
   isUsingGpuDevice: boolean;
@@ -70,6 +78,7 @@ const CHECKS: [subject: string, neededBy: Finding["neededBy"], check: Check][] =
   ["Shipped model", "locate", checkModel],
   ["Chrome", "generate", checkChrome],
   ["TensorFlow", "train", checkTensorFlow],
+  ["WebGPU", null, checkWebGpu],
 ];
 
 /** Tries each thing that boltsight depends on. */

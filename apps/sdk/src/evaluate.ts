@@ -5,7 +5,7 @@ import type { Reporter } from "@boltsight/runtime";
 export type { Evaluation };
 
 export interface EvaluateOptions {
-  /** A dataset's folder, or a COCO JSON file. */
+  /** A dataset's folder, a COCO JSON file, or a BOP folder. */
   source: string;
   /** A model folder, or a shipped model's name. */
   model?: string;
@@ -13,6 +13,8 @@ export interface EvaluateOptions {
   out?: string;
   /** Used for every photo, in place of the labels' sizes. */
   workpieceMm?: Vec2;
+  /** For a BOP folder: the model's class for each object id. */
+  objects?: Record<string, string>;
   reporter?: Reporter;
 }
 
@@ -33,8 +35,10 @@ function formatTable({ head, rows }: Table): string {
 
 /** The figures as tables for a terminal. */
 export function formatEvaluation(evaluation: Evaluation): string {
-  const { model, source, threshold, warnings } = evaluation;
+  const { model, source, threshold, warnings, isRendered } = evaluation;
   const tables = Object.values(tablesOf(evaluation)).filter(({ rows }) => rows.length > 0);
-  const title = oneLine(`${model} on ${source}, at a threshold of ${threshold}`);
+  const title = oneLine(
+    `${model} on ${source}${isRendered ? " (renders, not photos)" : ""}, at a threshold of ${threshold}`,
+  );
   return `${[title, ...tables.map(formatTable), ...warnings.map(oneLine)].join("\n\n")}\n`;
 }

@@ -1,15 +1,18 @@
 export {
   csvHeader,
   csvRows,
+  decodeDepth,
   decodePhoto,
   inspectPhoto,
   parseCalibration,
   parsePoints,
   parseSize,
+  readDepth,
   readPhoto,
 } from "@boltsight/formats";
 export type {
   Calibration,
+  DepthImage,
   FailedPhoto,
   Localization,
   LocatedPart,
@@ -24,8 +27,9 @@ export type { LocateOptions, Localizer, LocalizerOptions, ModelManifest } from "
 export { InputError, LimitError, UsageError, type Reporter } from "@boltsight/runtime";
 export { annotatePhoto } from "./annotated-folder.js";
 export * from "./doctor.js";
+export * from "./learn.js";
 export * from "./locate.js";
-export * from "./scale.js";
+export { readScale, type ScaleSources } from "./scale.js";
 export * from "./serve.js";
 export * from "./train.js";
 export * from "./evaluate.js";

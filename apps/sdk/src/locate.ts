@@ -3,6 +3,7 @@ import { createLocalizer } from "@boltsight/localizer";
 import { InputError, loadOnnxRuntime, silentReporter, type Reporter } from "@boltsight/runtime";
 import { openAnnotatedFolder } from "./annotated-folder.js";
 import { listPhotos, type ListedPhoto } from "./photo-list.js";
+import { scaleSource, type ScaleSources } from "./scale.js";
 
 export interface LocatePhotosOptions {
   /** Photos, and folders to search for them. */
@@ -10,6 +11,8 @@ export interface LocatePhotosOptions {
   /** A model folder, or a shipped model's name. */
   model?: string;
   scale?: Scale;
+  /** Files to read the scale from instead, which may differ from photo to photo. */
+  sources?: ScaleSources;
   /** A folder for copies of the photos with the results drawn on them. */
   annotate?: string;
   reporter?: Reporter;
@@ -28,8 +31,10 @@ async function load(image: ListedPhoto): Promise<LoadedPhoto> {
 
 /** Yields each photo's result as it is ready, in order. A bad photo yields `{image, error}` and the rest go on. */
 export async function* locatePhotos(options: LocatePhotosOptions): AsyncGenerator<Localization | FailedPhoto> {
-  const { inputs, model, scale, annotate, reporter = silentReporter } = options;
+  const { inputs, model, scale, sources, annotate, reporter = silentReporter } = options;
   const photos = await listPhotos(inputs);
+  const paths = photos.filter((photo) => typeof photo === "string");
+  const scaleOf = sources ? await scaleSource(sources, paths) : () => scale;
   // One photo is decoded ahead, on another thread, while the networks load or look at the one before.
   const loadAt = (index: number) => (index < photos.length ? load(photos[index]!) : null);
   let ahead = loadAt(0);
@@ -38,7 +43,7 @@ export async function* locatePhotos(options: LocatePhotosOptions): AsyncGenerato
 
   async function locate(image: string, photo: Photo): Promise<Localization | FailedPhoto> {
     try {
-      return await localizer.locate(photo, { ...scale, name: image });
+      return await localizer.locate(photo, { ...(await scaleOf(image)), name: image });
     } catch (error) {
       if (error instanceof InputError) return { image, error: `${image}: ${error.message}` };
       throw error;
@@ -46,7 +51,6 @@ export async function* locatePhotos(options: LocatePhotosOptions): AsyncGenerato
   }
 
   try {
-    const paths = photos.filter((photo) => typeof photo === "string");
     const writeAnnotated = annotate === undefined ? null : await openAnnotatedFolder(annotate, paths);
     for (let index = 0; ahead; index++) {
       const loaded = await ahead;

@@ -2,6 +2,7 @@ const MEGABYTE = 2 ** 20;
 
 export interface Limits {
   imageBytes: number;
+  depthBytes: number;
   /** For each of a form's other parts. */
   textBytes: number;
   /** Requests accepted and not yet answered, whether uploading, waiting or running. */
@@ -20,6 +21,7 @@ export interface Limits {
 /** Sized so that a full queue, the costliest photo and three idle workers fit in 2 GB together. */
 export const DEFAULT_LIMITS: Limits = {
   imageBytes: 64 * MEGABYTE,
+  depthBytes: 16 * MEGABYTE,
   textBytes: MEGABYTE,
   queuedRequests: 128,
   queuedBytes: 260 * MEGABYTE,

@@ -23,6 +23,8 @@ function scaleRequestOf(query: LocalizeQuery, upload: Upload): ScaleRequest {
     workpiece: query.workpiece ?? textOf(upload.workpiece),
     points: textOf(upload.points),
     camera: textOf(upload.camera),
+    depth: upload.depth,
+    depthScale: query.depthScale,
     useDefaults: query.defaults !== "false",
   };
 }

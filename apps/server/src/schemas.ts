@@ -10,6 +10,11 @@ export const localizeQuerySchema = z.strictObject({
       description: "The rectangular workpiece's near edge × side: 303x294, 30.5x30.5cm or 12x12in",
       examples: ["303x294"],
     }),
+  depthScale: z.coerce
+    .number("write a number, such as 0.1")
+    .positive("write a number above 0")
+    .optional()
+    .describe("Millimetres to a unit of depth: by default what a BOP camera says, or else 1"),
   defaults: z
     .enum(["true", "false"], "write true or false")
     .optional()
@@ -27,7 +32,8 @@ export const previewFormSchema = z.strictObject({
 
 export const localizeFormSchema = previewFormSchema.extend({
   points: file('Four or more reference points: JSON, [{"px": [u, v], "mm": [x, y]}, …], or CSV').optional(),
-  camera: file("A calibration file from OpenCV or ROS").optional(),
+  camera: file("A calibration file from OpenCV, ROS or BOP").optional(),
+  depth: file("A 16-bit PNG or TIFF of depth, aligned with the photo. It needs a camera").optional(),
   workpiece: file("The same as the query's `workpiece`").optional(),
 });
 

@@ -26,7 +26,6 @@ function openForm(headers: BusboyHeaders): BusboyInstance {
 }
 
 function checkPartName(part: string, schema: FormSchema, seen: Map<string, Collector>): void {
-  if (part === "depth") throw new InputError('the form has a "depth" part, but this model cannot use depth; remove it');
   if (!Object.hasOwn(schema.shape, part))
     throw new UsageError(`the form has a part named ${quote(part)}; it takes ${Object.keys(schema.shape).join(", ")}`);
   if (seen.has(part)) throw new UsageError(`the form has two parts named ${quote(part)}; send one`);
@@ -61,7 +60,8 @@ async function readForm(body: Body, form: BusboyInstance, schema: FormSchema, li
       stream.on("data", (chunk: Buffer) => attempt(() => parts.get(part)!.add(chunk)));
       attempt(() => {
         checkPartName(part, schema, parts);
-        if (part !== "image") return void parts.set(part, new Collector(`the ${part} part`, limits.textBytes, 0));
+        const mostBytes = part === "depth" ? limits.depthBytes : limits.textBytes;
+        if (part !== "image") return void parts.set(part, new Collector(`the ${part} part`, mostBytes, 0));
         parts.set(part, body.image);
         // Browsers and curl escape these three in a file name, and nothing else.
         name = filename ? filename.replace(/%22|%0D|%0A/g, decodeURIComponent) : undefined;
@@ -96,7 +96,8 @@ export async function readUpload(
   limits: Limits,
 ): Promise<Upload> {
   const isForm = request.mediaType === "multipart/form-data";
-  const limitBytes = limits.imageBytes + (isForm ? (PART_COUNT - 1) * limits.textBytes + FORM_OVERHEAD_BYTES : 0);
+  const limitBytes =
+    limits.imageBytes + (isForm ? limits.depthBytes + (PART_COUNT - 2) * limits.textBytes + FORM_OVERHEAD_BYTES : 0);
   const declaredBytes = Number(request.headers["content-length"] ?? 0);
   if (declaredBytes > limitBytes) throw tooLarge("the image", limits.imageBytes);
 

@@ -234,7 +234,7 @@ test("hostile file and class names stay text, dropped or pasted", async () => {
   const hostile = '=1+1 <script>document.title="hit"</script><img src=x> \'\n';
   const fileName = '=2+2 <script>"a"<b>\n.jpg';
   const model = join(dir, "model");
-  await cp(assetPath("models", "fasteners"), model, { recursive: true });
+  await cp(assetPath("models", "world"), model, { recursive: true });
   const manifest = JSON.parse(await readFile(join(model, "model.json"), "utf8"));
   await writeFile(
     join(model, "model.json"),

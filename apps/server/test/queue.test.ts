@@ -83,7 +83,7 @@ test("health fails while the model cannot be loaded again, then recovers", async
   const dir = await mkdtemp(join(tmpdir(), "boltsight-server-"));
   onTestFinished(() => rm(dir, { recursive: true }));
   const model = join(dir, "model");
-  await cp(assetPath("models", "fasteners"), model, { recursive: true });
+  await cp(assetPath("models", "world"), model, { recursive: true });
   server = await startTestServer({ model });
   await rename(model, join(dir, "away"));
   process.kill(server.workerPids()[0], "SIGKILL");

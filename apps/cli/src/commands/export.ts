@@ -8,7 +8,9 @@ export function exportCommand(program: Command, terminal: Terminal): void {
     .command("export")
     .description("write a dataset in another tool's format")
     .argument("<dataset>", "a folder that generate made")
-    .addOption(new Option("--format <format>", "the format to write").choices(["coco"]).makeOptionMandatory())
+    .addOption(
+      new Option("--format <format>", "the format to write").choices(["coco", "yolo", "bop"]).makeOptionMandatory(),
+    )
     .requiredOption("--out <dir>", "the folder to write", nonEmpty)
     .action(async (dataset: string, { format, out }: Pick<ExportOptions, "format" | "out">) => {
       const { exportDataset } = await import("@boltsight/sdk");

@@ -1,18 +1,20 @@
 import { join, parse } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
-import { nonEmpty, wholeNumber } from "../options.js";
+import { mountedOption, nonEmpty, queueOption, unitOption, wholeNumber } from "../options.js";
 import { nextCommand } from "../shell.js";
 import type { Terminal } from "../terminal.js";
 
-const DEFAULT_RECIPE = "fasteners";
-
-export const datasetDirFor = (recipe = DEFAULT_RECIPE): string => join("data", parse(recipe).name);
+export const datasetDirFor = (recipe = "fasteners"): string => join("data", parse(recipe).name);
 
 interface Flags {
   out?: string;
   count?: number;
   seed?: number;
   workers?: number;
+  part?: string[];
+  unit?: string;
+  mounted?: boolean;
+  queue?: string;
   shard?: { index: number; count: number };
 }
 
@@ -26,16 +28,20 @@ export function generateCommand(program: Command, terminal: Terminal): void {
   program
     .command("generate")
     .description("render a labelled dataset; run it again to resume")
-    .argument("[recipe]", "a built-in recipe's name, or a YAML or JSON file", nonEmpty, DEFAULT_RECIPE)
+    .argument("[recipe]", "fasteners (the default), world, paper, rgbd-tabletop, or a YAML or JSON file", nonEmpty)
     .option("--out <dir>", "the dataset's folder (default: data/RECIPE)", nonEmpty)
-    .option("--count <n>", "how many images", wholeNumber(1))
+    .option("--count <n>", "how many images (default: the recipe's own)", wholeNumber(1))
     .option("--seed <s>", "the same seed gives the same dataset", wholeNumber(0))
     .option("--workers <n>", "scenes drawn at once (default: to suit the machine)", wholeNumber(1, 256))
+    .option("--part <files...>", "draw these CAD files instead of fasteners; each is a class")
+    .addOption(unitOption())
+    .addOption(mountedOption())
     .option("--shard <i/n>", "render only the i-th of n shares, counting from 1", parseShard)
-    .action(async (recipe: string, flags: Flags) => {
+    .addOption(queueOption("have workers draw the shards, through this Redis or Valkey").conflicts("shard"))
+    .action(async (recipe: string | undefined, { part: parts, ...flags }: Flags) => {
       const { generate } = await import("@boltsight/sdk");
-      const out = flags.out ?? datasetDirFor(recipe);
-      const { finished } = await generate({ ...flags, recipe, out, reporter: terminal });
+      const out = flags.out ?? datasetDirFor(recipe ?? parts?.[0]);
+      const { finished } = await generate({ ...flags, recipe, parts, out, reporter: terminal });
       if (finished) await terminal.print(`Train on it with:\n  ${nextCommand("train", out)}\n`);
     });
 }

@@ -1,6 +1,6 @@
 import type { FailedPhoto, Localization, ScaleSources } from "@boltsight/sdk";
 import { Option, type Command } from "commander";
-import { modelOption, nonEmpty, withScaleOptions } from "../options.js";
+import { modelOption, nonEmpty, positiveNumber, withScaleOptions } from "../options.js";
 import { formatTable } from "../table.js";
 import { printable, type Terminal } from "../terminal.js";
 
@@ -12,7 +12,7 @@ interface Flags extends ScaleSources {
 }
 
 async function locate(inputs: string[], flags: Flags, terminal: Terminal): Promise<void> {
-  const { csvHeader, csvRows, locatePhotos, readScale } = await import("@boltsight/sdk");
+  const { csvHeader, csvRows, locatePhotos } = await import("@boltsight/sdk");
   const { model, annotate, json, csv } = flags;
   const format = (result: Localization | FailedPhoto): string => {
     if (json) return `${JSON.stringify(result)}\n`;
@@ -20,9 +20,8 @@ async function locate(inputs: string[], flags: Flags, terminal: Terminal): Promi
     return "error" in result ? "" : formatTable(result);
   };
 
-  const scale = await readScale(flags);
   let header = csv ? csvHeader : "";
-  for await (const result of locatePhotos({ inputs, model, scale, annotate, reporter: terminal })) {
+  for await (const result of locatePhotos({ inputs, model, sources: flags, annotate, reporter: terminal })) {
     await terminal.print(header + format(result));
     header = "";
     if (!("error" in result)) continue;
@@ -35,6 +34,12 @@ export function locateCommand(program: Command, terminal: Terminal): void {
   withScaleOptions(program.command("locate"))
     .description("find the parts in photos; with a scale, in millimetres")
     .argument("<photos...>", "photos, and folders to search for them")
+    .option(
+      "--depth <file>",
+      "a 16-bit PNG or TIFF aligned with the photo, or a folder of them; needs --camera",
+      nonEmpty,
+    )
+    .option("--depth-scale <mm>", "millimetres to a unit of depth (default: a BOP camera's own, or 1)", positiveNumber)
     .addOption(modelOption())
     .addOption(new Option("--json", "print one line of JSON for each photo").conflicts("csv"))
     .option("--csv", "print one row for each part")

@@ -1,10 +1,12 @@
 import { basename, join, resolve } from "node:path";
 import type { TrainOptions } from "@boltsight/sdk";
 import { Option, type Command } from "commander";
-import { nonEmpty, positiveNumber, wholeNumber } from "../options.js";
+import { deviceOption, nonEmpty, positiveNumber, wholeNumber } from "../options.js";
 import { nextCommand } from "../shell.js";
 import type { Terminal } from "../terminal.js";
 import { datasetDirFor } from "./generate.js";
+
+const METHODS = ["geometric", "paper", "single", "rgbd-stack", "rgbd-voxel", "rgbd-parallel"];
 
 export function trainCommand(program: Command, terminal: Terminal): void {
   program
@@ -12,8 +14,19 @@ export function trainCommand(program: Command, terminal: Terminal): void {
     .description("train a model on a dataset; run it again to resume")
     .argument("[dataset]", "a folder that generate made", nonEmpty, datasetDirFor())
     .option("--out <dir>", "the model's folder (default: runs/DATASET)", nonEmpty)
-    .addOption(new Option("--method <method>", "what to train").choices(["geometric"]).default("geometric"))
-    .addOption(new Option("--device <device>", "where to train").choices(["auto", "cuda", "cpu"]).default("auto"))
+    .addOption(new Option("--method <method>", "what to train (default: geometric)").choices(METHODS))
+    .addOption(
+      new Option(
+        "--backbone <name>",
+        "none (the default) or convnext for geometric; slim (the default) or vgg16 for the others",
+      ).choices(["none", "convnext", "slim", "vgg16"]),
+    )
+    .option(
+      "--weights <file>",
+      "the backbone's ImageNet weights, as safetensors, instead of downloading them",
+      nonEmpty,
+    )
+    .addOption(deviceOption())
     .addOption(
       new Option("--minutes <m>", "fit the schedule to this time").argParser(positiveNumber).conflicts("epochs"),
     )

@@ -1,4 +1,4 @@
-import { decodePhoto, type Photo } from "@boltsight/formats";
+import { decodePhoto, inspectPhoto, type Photo } from "@boltsight/formats";
 import { checkScale, createLocalizer } from "@boltsight/localizer";
 import { annotatePhoto } from "@boltsight/report/annotate";
 import { LimitError } from "@boltsight/runtime";
@@ -26,7 +26,7 @@ export async function createJobRunner(settings: WorkerSettings): Promise<(job: J
 
   return async (job) => {
     if (job.task === "preview") return encodePreview(await decodePhoto(job.image));
-    const scale = resolveScale(job.scale, settings.scale);
+    const scale = await resolveScale(job.scale, settings.scale, { ...(await inspectPhoto(job.image)), name: job.name });
     checkScale(scale);
     const photo = await decodePhoto(job.image);
     const localization = await localizer.locate(photo, { ...scale, name: job.name });

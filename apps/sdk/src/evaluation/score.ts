@@ -1,0 +1,124 @@
+import { readScaleOf, type Annotation } from "@boltsight/dataset";
+import type { Photo, Scale } from "@boltsight/formats";
+import type { Vec2 } from "@boltsight/geometry";
+import { measure, type Localizer, type Measurement } from "@boltsight/localizer";
+import {
+  AveragePrecision,
+  inFrameOf,
+  matchTarget,
+  referencePointsFor,
+  Tally,
+  TargetTally,
+  WorstCases,
+} from "@boltsight/metrics";
+import type { BudgetRow, Evaluation, Fault, Placement, ScoredPhoto, TruthSwap } from "@boltsight/metrics";
+import { quote, silentReporter } from "@boltsight/runtime";
+import type { EvaluateOptions } from "../evaluate.js";
+import { swapInTruth } from "./budget.js";
+import { readLabelledPhoto, type LabelledSet } from "./labelled-set.js";
+
+/** Low enough to show what any sensible threshold would find. */
+const LOWEST_SCORE = 0.1;
+const WORST_OF_EACH_KIND = 4;
+
+interface Scores {
+  evaluation: Evaluation;
+  placements: Placement[];
+  faults: Fault[];
+}
+
+/** Depth where there is any and the method takes it; else the workpiece; else, on a render, exact points. */
+async function scaleFor(annotation: Annotation, set: LabelledSet, takesDepth: boolean, sizeMm?: Vec2): Promise<Scale> {
+  const byDepth = takesDepth && !sizeMm && (await readScaleOf(annotation, set));
+  const workpieceMm = sizeMm ?? annotation.workpiece?.sizeMm;
+  if (byDepth || workpieceMm) return byDepth || { workpieceMm };
+  return { points: (set.isRendered && referencePointsFor(annotation)) || undefined };
+}
+
+/** The result, and for `geometric` on a plane, what it would be with each stage in turn replaced by the labels. */
+async function locateAndSwap(
+  localizer: Localizer,
+  photo: Photo,
+  scale: Scale,
+  annotation: Annotation,
+  set: LabelledSet,
+) {
+  const { manifest, observe } = localizer;
+  const minScore = Math.min(LOWEST_SCORE, manifest.threshold);
+  if (manifest.method !== "geometric" || scale.depth)
+    return { result: await localizer.locate(photo, { ...scale, minScore }), swaps: [] };
+  const observation = await observe!(photo, { outline: Boolean(scale.workpieceMm), minScore });
+  const reported = { ...observation, parts: observation.parts.filter((part) => part.score >= manifest.threshold) };
+  const swaps = swapInTruth(reported, annotation, set.match).map(
+    ([truthFor, it]) => [truthFor, measure(it, scale, manifest)] as const,
+  );
+  return { result: measure(observation, scale, manifest), swaps };
+}
+
+function tallyIn<Key>(tallies: Map<Key, Tally>, key: Key, threshold: number): Tally {
+  return tallies.get(key) ?? tallies.set(key, new Tally(threshold)).get(key)!;
+}
+
+function budgetRow([truthFor, tally]: [TruthSwap, Tally]): BudgetRow {
+  const { f1, placed, errorMm } = tally.figures();
+  return { truthFor, f1, placed, errorMm };
+}
+
+export async function scoreSet(set: LabelledSet, localizer: Localizer, options: EvaluateOptions): Promise<Scores> {
+  const { reporter = silentReporter, source, model = "the shipped model" } = options;
+  const { threshold, classes, method } = localizer.manifest;
+  const isRegressor = method.startsWith("rgbd");
+  const match = isRegressor ? matchTarget(classes[0]!) : set.match;
+  const overall = new Tally(threshold);
+  const testSets = new Map<string, Tally>();
+  const budget = new Map<TruthSwap, Tally>([["nothing", overall]]);
+  const [worst, precision] = [new WorstCases(threshold, WORST_OF_EACH_KIND), new AveragePrecision()];
+  const targetName = isRegressor ? classes[0] : set.target;
+  const target = targetName ? new TargetTally(targetName, threshold) : null;
+  const unknownClasses = new Set<string>();
+  let [done, hasPositions] = [0, false];
+
+  for await (const labels of set.annotations()) {
+    const scale = await scaleFor(labels, set, isRegressor || method === "geometric", options.workpieceMm);
+    const score = ({ parts, ...result }: Measurement): ScoredPhoto => {
+      const annotation = inFrameOf(labels, result);
+      return { annotation, result, matches: match(annotation.parts, parts), exactScale: Boolean(scale.points) };
+    };
+    const { result, swaps } = await locateAndSwap(localizer, await readLabelledPhoto(set, labels), scale, labels, set);
+    const scored = score(result);
+    for (const tally of [overall, worst, target]) tally?.add(scored);
+    if (!isRegressor) precision.add(scored.annotation.parts, result.parts);
+    if (labels.testSet) tallyIn(testSets, labels.testSet, threshold).add(scored);
+    for (const [truthFor, swapped] of swaps) tallyIn(budget, truthFor, threshold).add(score(swapped));
+    hasPositions ||= labels.parts.some((part) => part.positionMm);
+    for (const part of scored.matches.expected) if (!classes.includes(part.class)) unknownClasses.add(part.class);
+    reporter.progress("Evaluating", ++done, set.count);
+  }
+
+  const summaryOf = (tally: Tally) => ({
+    ...tally.figures(),
+    byThreshold: tally.byThreshold(LOWEST_SCORE),
+    asPublished: tally.asPublished(),
+  });
+  const evaluation: Evaluation = {
+    source,
+    model,
+    method,
+    threshold,
+    isRendered: set.isRendered,
+    ...summaryOf(overall),
+    averagePrecision: precision.figures(),
+    target: target?.figures() ?? null,
+    testSets: [...testSets]
+      .map(([name, tally]) => ({ name, ...summaryOf(tally) }))
+      .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true })),
+    budget: hasPositions && budget.size > 1 ? [...budget].map(budgetRow) : [],
+    warnings: [
+      ...set.warnings,
+      ...[...unknownClasses].map(
+        (name) => `The model has no class ${quote(name)}, so those labels count as missed. It has ${quote(classes)}.`,
+      ),
+    ],
+  };
+  return { evaluation, placements: overall.placements, faults: worst.faults() };
+}

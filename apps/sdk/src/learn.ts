@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
+import { clamp } from "@boltsight/geometry";
+import { explainFileError, InputError, silentReporter, UsageError, type Reporter } from "@boltsight/runtime";
+import { evaluate, type Evaluation } from "./evaluate.js";
+import { generate, type GenerateOptions } from "./generate.js";
+import { locatePhotos } from "./locate.js";
+import { listPhotos } from "./photo-list.js";
+import { train, type TrainOptions } from "./train.js";
+
+export interface LearnOptions
+  extends Pick<GenerateOptions, "unit" | "mounted" | "recipe" | "seed">, Pick<TrainOptions, "device"> {
+  /** CAD files. Each is a class, named by its stem. */
+  parts: string[];
+  /** Ends as a model folder, with its dataset, its report and the drawn photos inside. Run again, it resumes. */
+  out: string;
+  /** For all of it: 15 by default. */
+  minutes?: number;
+  /** A folder of unlabelled photos, on which the result is drawn. */
+  photos?: string;
+  reporter?: Reporter;
+}
+
+export interface LearnResult {
+  dir: string;
+  report: string;
+  /** On renders that were kept out of training, which flatter it. */
+  evaluation: Evaluation;
+  /** Where the drawn photos are, and those that could not be read. */
+  photos: { dir: string; count: number; parts: number; errors: string[] } | null;
+}
+
+const DEFAULT_MINUTES = 15;
+const DATASET_FOLDER = "dataset";
+/** One browser draws these in about a seventh of a minute. */
+const RENDERS_PER_WORKER_MINUTE = 90;
+const RENDERS = { least: 40, most: 40_000 };
+/** What is kept back for the report and the photos. */
+const SECONDS = { report: 4, perTestRender: 0.12, perPhoto: 0.5 };
+const TEST_SHARE = 0.04;
+
+async function drawOnPhotos(photos: string, model: string, reporter: Reporter): Promise<LearnResult["photos"]> {
+  const drawn = { dir: join(model, "photos"), count: 0, parts: 0, errors: [] as string[] };
+  for await (const result of locatePhotos({ inputs: [photos], model, annotate: drawn.dir, reporter })) {
+    if ("error" in result) drawn.errors.push(result.error);
+    else Object.assign(drawn, { count: drawn.count + 1, parts: drawn.parts + result.parts.length });
+  }
+  return drawn;
+}
+
+async function learnInto({ parts, out, minutes = DEFAULT_MINUTES, ...options }: LearnOptions): Promise<LearnResult> {
+  const { unit, mounted, recipe, seed, device, photos, reporter = silentReporter } = options;
+  const beganMs = performance.now();
+  if (parts.length === 0) throw new UsageError("there is nothing to learn; give at least one CAD file");
+  if (!(minutes > 0 && minutes < Infinity)) throw new UsageError(`minutes is ${minutes}; give a number above 0`);
+  const [{ isDataset, readDatasetManifest }, { defaultWorkers }] = await Promise.all([
+    import("@boltsight/dataset"),
+    import("@boltsight/scene-gen"),
+  ]);
+  const dataset = join(out, DATASET_FOLDER);
+  const isResumed = isDataset(dataset);
+  if (
+    !isResumed &&
+    existsSync(out) &&
+    (await readdir(out)).some((name) => name !== DATASET_FOLDER && !name.startsWith("."))
+  ) {
+    throw new InputError(`${out} holds something other than a run of learn; choose an empty --out`);
+  }
+  const listed = photos === undefined ? [] : await listPhotos([photos]);
+  if (listed[0] && typeof listed[0] !== "string") throw new InputError(listed[0].error);
+
+  const wanted = Math.round(clamp(minutes * RENDERS_PER_WORKER_MINUTE * defaultWorkers(), RENDERS.least, RENDERS.most));
+  const count = isResumed ? (await readDatasetManifest(dataset)).count : wanted;
+  await generate({ parts, unit, mounted, recipe, seed, count, out: dataset, reporter });
+
+  const keptBack = SECONDS.report + SECONDS.perTestRender * TEST_SHARE * count + SECONDS.perPhoto * listed.length;
+  const left = Math.max(minutes / 4, minutes - ((performance.now() - beganMs) / 1000 + keptBack) / 60);
+  // A run that has begun keeps the time that it was given.
+  const hasBegun = existsSync(join(out, "run.json"));
+  await train({
+    dataset,
+    out,
+    from: "world",
+    minutes: hasBegun ? undefined : Number(left.toFixed(2)),
+    seed,
+    device,
+    reporter,
+  });
+
+  const evaluation = await evaluate({ source: dataset, model: out, out, reporter });
+  return {
+    dir: out,
+    report: join(out, "report.html"),
+    evaluation,
+    photos: photos === undefined ? null : await drawOnPhotos(photos, out, reporter),
+  };
+}
+
+/** From CAD files to a model: renders them, trains from the shipped weights, and scores the result on renders. */
+export async function learn(options: LearnOptions): Promise<LearnResult> {
+  try {
+    return await learnInto(options);
+  } catch (error) {
+    throw explainFileError(error);
+  }
+}
