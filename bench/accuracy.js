@@ -14,7 +14,7 @@ const USAGE = `Usage: node bench/accuracy.js [CHECK...] [--model DIR] [--count N
   photos:   ${GROUPS.photos.join(", ")}
   renders:  ${GROUPS.renders.join(", ")}
 
-With no check named, all run. The photos are read from $BOLTSIGHT_REFERENCE/real/pegboard.
+With no check named, all run. The photos are read from $BOLTSIGHT_REFERENCE/real.
   --count   holdout renders (2000); the other sets are a tenth of it
   --crops   random crops of each kind, for each photo (10)
   --cache   where rendered sets are kept between runs`;

@@ -1,16 +1,16 @@
 // Rendering speed and memory, beside Blender's Eevee drawing a like scene.
-// Options: --count N (images of each recipe), --recipes A,B, --workers N, --blender N (its images; 0 skips it).
+// Options: --count N (images of each recipe), --recipes A,B+depth, --workers N, --blender N (its images; 0 skips it).
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { generate } from "@boltsight/sdk";
+import { inScratch } from "./peers/scratch.js";
 
 const { values } = parseArgs({
   options: {
     count: { type: "string", default: "2000" },
-    recipes: { type: "string", default: "paper,fasteners" },
+    recipes: { type: "string", default: "paper,fasteners,fasteners+depth" },
     workers: { type: "string" },
     blender: { type: "string", default: "40" },
   },
@@ -36,16 +36,12 @@ function memoryMb() {
   return Math.round(kilobytes.reduce((sum, each) => sum + each) / 1024);
 }
 
-async function inScratch(work) {
-  const dir = mkdtempSync(join(tmpdir(), "boltsight-bench-"));
-  try {
-    return await work(dir);
-  } finally {
-    rmSync(dir, { recursive: true });
-  }
-}
-
-async function measure(recipe, out) {
+async function measure(name, dir) {
+  const [recipe, out] = [join(dir, "recipe.json"), join(dir, "data")];
+  writeFileSync(
+    recipe,
+    JSON.stringify({ extends: name.replace("+depth", ""), ...(name.endsWith("+depth") && { depth: { write: true } }) }),
+  );
   const memory = [];
   const reporter = {
     note: (message) => /^(Drawing|Replacing)/.test(message) && console.log(message),
@@ -54,7 +50,7 @@ async function measure(recipe, out) {
   const startMs = performance.now();
   await generate({ recipe, out, count, workers: values.workers && Number(values.workers), reporter });
   const rate = (1000 * count) / (performance.now() - startMs);
-  console.log(`${recipe}: ${rate.toFixed(1)} images/s over ${count}, start-up included`);
+  console.log(`${name}: ${rate.toFixed(1)} images/s over ${count}, start-up included`);
   if (memory[0]) console.log(`  memory after each tenth, MB: ${memory.join(" ")}`);
   return rate;
 }

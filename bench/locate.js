@@ -1,38 +1,42 @@
-// How long locating takes: warm in the library, and from a cold start on the command line.
-// Options: --runs N (warm repeats), --batch N (photos in the smaller batch), --model DIR.
-import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+// How long locating takes: warm in the library, and from a cold start on the command line, beside Ultralytics.
+// Options: --runs N (warm repeats), --batch N (photos in the smaller batch), --models A,B.
+import { execFileSync, spawnSync } from "node:child_process";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { assetPath } from "@boltsight/runtime";
 import { createLocalizer, decodePhoto } from "@boltsight/sdk";
 import sharp from "sharp";
+import { peerEnvironment, peerProgram, runPeer } from "./peers/python.js";
+import { inScratch, printHead, printRow } from "./peers/scratch.js";
 
 const { values } = parseArgs({
   options: {
     runs: { type: "string", default: "200" },
     batch: { type: "string", default: "100" },
-    model: { type: "string", default: "fasteners" },
+    models: { type: "string", default: "world,fast" },
   },
 });
 const [runs, batch] = [Number(values.runs), Number(values.batch)];
+const MODELS = values.models.split(",");
 const fewRuns = Math.ceil(runs / 20);
 const sample = assetPath("samples", "panel.jpg");
 const workpieceMm = JSON.parse(readFileSync(assetPath("samples", "panel.json"), "utf8")).workpiece.sizeMm;
 
-/** Times `task` after a tenth as many warm-up runs. It returns its result, since finding nothing would be fast too. */
-async function report(label, count, task) {
+/** Times `task` after a tenth as many warm-up runs. */
+async function medianMs(count, task) {
   const timesMs = [];
-  let result;
   for (let run = -Math.ceil(count / 10); run < count; run++) {
     const startMs = performance.now();
-    result = await task();
+    await task();
     if (run >= 0) timesMs.push(performance.now() - startMs);
   }
-  const quantile = (share) => timesMs.toSorted((a, b) => a - b)[Math.floor(share * count)].toFixed(1);
-  const placed = result.parts.filter(({ positionMm }) => positionMm).length;
-  console.log(`${label}: median ${quantile(0.5)} ms, 95% ${quantile(0.95)} ms (${count} runs, ${placed} parts placed)`);
+  return timesMs.sort((a, b) => a - b)[count >> 1];
+}
+
+/** Finding nothing would be fast too. */
+function found({ parts }) {
+  if (parts.length < 8) throw new Error(`only ${parts.length} of the sample's 8 bolts were found`);
 }
 
 /** The sample, scaled to fit a size and padded with its own border. */
@@ -45,41 +49,64 @@ async function sampleAt(width, height) {
   return sharp(data).extend(padding).jpeg({ quality: 90 }).toBuffer();
 }
 
-function locateByCommand(input) {
+function locateByCommand(input, model) {
   const printPeak = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
-  const command = [join(import.meta.dirname, "../bin.js"), "locate", input, "--json", "--model", values.model];
+  const command = [join(import.meta.dirname, "../bin.js"), "locate", input, "--json", "--model", model];
   const args = ["--import", printPeak, ...command, "--workpiece", workpieceMm.join("x")];
   const { status, stdout, stderr } = spawnSync(process.execPath, args, { encoding: "utf8", maxBuffer: Infinity });
   if (status !== 0) throw new Error(stderr);
   return { lines: stdout.trim().split("\n"), peakMb: Number(stderr.trim().split("\n").at(-1)) / 1024 };
 }
 
-function reportBatch(count) {
-  const dir = mkdtempSync(join(tmpdir(), "boltsight-bench-"));
-  try {
+async function reportBatch(count) {
+  await inScratch((dir) => {
     for (let index = 0; index < count; index++) copyFileSync(sample, join(dir, `${index}.jpg`));
     const startMs = performance.now();
-    const { lines, peakMb } = locateByCommand(dir);
+    const { lines, peakMb } = locateByCommand(dir, MODELS[0]);
     const seconds = (performance.now() - startMs) / 1000;
-    const rate = `${(lines.length / seconds).toFixed(1)} photos/s`;
-    console.log(`Command, ${lines.length} samples: ${seconds.toFixed(2)} s, ${rate}, peak ${peakMb.toFixed(0)} MB`);
-  } finally {
-    rmSync(dir, { recursive: true });
-  }
+    console.log(`Command, ${lines.length} samples: ${seconds.toFixed(1)} s, peak ${peakMb.toFixed(0)} MB`);
+  });
 }
 
-const localizer = await createLocalizer({ model: values.model });
-for (const [width, height, count] of [
-  [448, 448, runs],
-  [4000, 3000, fewRuns],
-]) {
-  const jpeg = await sampleAt(width, height);
-  await report(`Warm, ${width}×${height} JPEG bytes to result`, count, async () =>
-    localizer.locate(await decodePhoto(jpeg), { workpieceMm }),
+const [small, large] = [await sampleAt(448, 448), await sampleAt(4000, 3000)];
+
+async function timeOurs(model) {
+  const localizer = await createLocalizer({ model });
+  const warm = (jpeg, scale, count) =>
+    medianMs(count, async () => found(await localizer.locate(await decodePhoto(jpeg), scale)));
+  const times = [
+    await warm(small, {}, runs),
+    await warm(small, { workpieceMm }, runs),
+    await warm(large, { workpieceMm }, fewRuns),
+  ];
+  await localizer.close();
+  return [...times, await medianMs(fewRuns, () => found(JSON.parse(locateByCommand(sample, model).lines[0])))];
+}
+
+async function timePeer(dir) {
+  writeFileSync(join(dir, "small.jpg"), small);
+  writeFileSync(join(dir, "large.jpg"), large);
+  const { model, smallMs, largeMs } = runPeer(
+    "yolo_latency.py",
+    { small: "small.jpg", large: "large.jpg", runs, fewRuns },
+    dir,
   );
+  const args = ["detect", "predict", `model=${model}`, `source=${sample}`, "imgsz=448", "save=False"];
+  const cold = () => execFileSync(peerProgram("yolo"), args, { cwd: dir, env: peerEnvironment, stdio: "pipe" });
+  return { name: model, times: [smallMs, smallMs, largeMs, await medianMs(fewRuns, cold)] };
 }
-await localizer.close();
 
-await report("Command, cold start, the sample", fewRuns, () => JSON.parse(locateByCommand(sample).lines[0]));
-reportBatch(batch);
-reportBatch(batch * 10);
+const ours = [];
+for (const model of MODELS) ours.push(await timeOurs(model));
+const peer = await inScratch(timePeer);
+printHead("Median, ms", ...MODELS, peer.name);
+["448×448, boxes and bases", "448×448, in millimetres", "4000×3000, in millimetres", "Command, from cold"].forEach(
+  (name, row) =>
+    printRow(
+      name,
+      ...ours.map((times) => `${times[row].toFixed(0)} (${(peer.times[row] / times[row]).toFixed(1)}×)`),
+      peer.times[row].toFixed(0),
+    ),
+);
+await reportBatch(batch);
+await reportBatch(batch * 10);

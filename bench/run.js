@@ -1,4 +1,4 @@
-// `npm run bench` runs every bench/NAME.js in turn; `npm run bench -- NAME... [OPTIONS]` runs some.
+// `npm run bench` runs every bench/NAME.js but the long ones; `npm run bench -- NAME... [OPTIONS]` runs some.
 import { spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
@@ -8,6 +8,7 @@ import { root, setUp } from "../scripts/setup.js";
 const known = readdirSync(import.meta.dirname)
   .filter((file) => file.endsWith(".js") && file !== "run.js")
   .map((file) => basename(file, ".js"));
+const LONG = ["ablation", "race", "vgg16"];
 const args = process.argv.slice(2);
 const firstOption = args.findIndex((arg) => !known.includes(arg));
 const [names, options] = firstOption < 0 ? [args, []] : [args.slice(0, firstOption), args.slice(firstOption)];
@@ -18,7 +19,7 @@ if (options.length && !names.length) {
 
 await setUp();
 console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
-for (const name of names.length ? names : known) {
+for (const name of names.length ? names : known.filter((it) => !LONG.includes(it))) {
   console.log(`\n== ${name}`);
   const script = join(import.meta.dirname, `${name}.js`);
   if (spawnSync(process.execPath, [script, ...options], { cwd: root, stdio: "inherit" }).status !== 0) {

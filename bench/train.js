@@ -1,15 +1,18 @@
-// The detector's training step, ours beside stock tf.layers with Adam: the same network, loss and cores.
+// The detector's training step, ours beside eager float32 PyTorch with AdamW: the same network, loss and cores.
 import { execFileSync } from "node:child_process";
 import { availableParallelism } from "node:os";
-import { geometricTasks, initialWeights, Learner, randomFor, sizeOf } from "@boltsight/models";
+import { Random } from "@boltsight/geometry/random";
+import { geometricTasks, initialWeights, Learner, sizeOf } from "@boltsight/models";
 import { loadTensorFlow, obtainTensorFlow, silentReporter } from "@boltsight/runtime";
+import { runPeer } from "./peers/python.js";
+import { printHead, printRow } from "./peers/scratch.js";
 
 const SECONDS = 5;
 const task = geometricTasks(["bolt"]).detector;
 
 function noiseBatch(sidePx, count) {
-  const random = randomFor("bench");
-  const values = (...shape) => ({ shape, data: Float32Array.from({ length: sizeOf(shape) }, () => random.uniform()) });
+  const random = new Random("bench");
+  const values = (...shape) => ({ shape, data: Float32Array.from({ length: sizeOf(shape) }, () => random.next()) });
   const targets = Object.entries(task.targetShapes).map(([name, shape]) => [
     name,
     values(count, sidePx / 4, sidePx / 4, shape[2]),
@@ -18,56 +21,47 @@ function noiseBatch(sidePx, count) {
 }
 
 function ourStep(tf, batch) {
-  const learner = new Learner(tf, task, initialWeights(task.architecture, 3, randomFor("bench")));
+  const learner = new Learner(tf, task, initialWeights(task.architecture, 3, new Random("bench")));
   let step = 0;
-  return () => learner.train(batch, 0.1, ++step);
+  return () => learner.train([batch], 0.1, ++step);
 }
 
-function stockStep(tf, batch) {
-  const input = tf.input({ shape: batch.patches.shape.slice(1) });
-  const { cells } = task.architecture(
-    {
-      block(_, from, filters, { kernel = 3, stride = 1, plus } = {}) {
-        const convolved = tf.layers
-          .conv2d({ filters, kernelSize: kernel, strides: stride, padding: "same", useBias: false })
-          .apply(from);
-        const normalized = tf.layers.batchNormalization().apply(convolved);
-        return tf.layers.reLU().apply(plus ? tf.layers.add().apply([normalized, plus]) : normalized);
-      },
-      head: (_, from, biases) => tf.layers.conv2d({ filters: biases.length, kernelSize: 1 }).apply(from),
-      upsample: (from) => tf.layers.upSampling2d({}).apply(from),
-    },
-    input,
-  );
-  const model = tf.model({ inputs: input, outputs: cells });
-  const optimizer = tf.train.adam();
-  const toTensor = ({ data, shape }) => tf.tensor(data, shape);
-  return () =>
-    optimizer.minimize(() => {
-      const targets = Object.fromEntries(
-        Object.entries(batch.targets).map(([name, values]) => [name, toTensor(values)]),
-      );
-      return tf.addN(
-        Object.values(task.losses(tf, { cells: model.apply(toTensor(batch.patches), { training: true }) }, targets)),
-      );
-    });
+/** The architecture as a list, in which each layer names its inputs by number. The patches are 0. */
+function layerList() {
+  const list = [];
+  const add = (layer, from, channels) => ({
+    number: list.push({ ...layer, from: from.number, inputs: from.channels, channels }),
+    channels,
+  });
+  const layers = {
+    block: (_, from, channels, { kernel = 3, stride = 1, plus } = {}) =>
+      add({ kind: "block", kernel, stride, plus: plus?.number }, from, channels),
+    head: (_, from, biases) => add({ kind: "head" }, from, biases.length),
+    upsample: (from) => add({ kind: "upsample" }, from, from.channels),
+  };
+  task.architecture(layers, { number: 0, channels: 3 });
+  return list;
 }
 
-function imagesPerSecond(trainer, sidePx, count) {
-  const step = { ours: ourStep, stock: stockStep }[trainer](loadTensorFlow(), noiseBatch(sidePx, count));
-  for (let warmUp = 0; warmUp < 3; warmUp++) step();
+async function imagesPerSecond(sidePx, count) {
+  const step = ourStep(loadTensorFlow(), noiseBatch(sidePx, count));
+  for (let warmUp = 0; warmUp < 3; warmUp++) await step();
   const start = performance.now();
   let images = 0;
-  for (; performance.now() - start < SECONDS * 1000; images += count) step();
+  for (; performance.now() - start < SECONDS * 1000; images += count) await step();
   return (images * 1000) / (performance.now() - start);
 }
 
 if (process.argv[2] === "--measure") {
-  console.log(imagesPerSecond(process.argv[3], ...process.argv.slice(4).map(Number)));
+  console.log(await imagesPerSecond(...process.argv.slice(3).map(Number)));
 } else {
   await obtainTensorFlow(silentReporter);
-  // A process each, as TensorFlow reads its settings once. The peer gets oneDNN too.
-  const measure = (threads, ...args) => {
+  printHead("Input", "Threads", "boltsight, images/s", "PyTorch, images/s", "Ratio");
+  for (const [threads, sidePx, count] of [
+    [availableParallelism(), 448, 8],
+    [1, 64, task.batchSize],
+  ]) {
+    // A process each time, as TensorFlow reads its settings once.
     const env = {
       ...process.env,
       TF_ENABLE_ONEDNN_OPTS: "1",
@@ -75,18 +69,16 @@ if (process.argv[2] === "--measure") {
       TF_NUM_INTEROP_THREADS: "1",
       CUDA_VISIBLE_DEVICES: "-1",
     };
-    return Number(
-      execFileSync(process.execPath, [import.meta.filename, "--measure", ...args], { env, encoding: "utf8" }),
+    const ours = Number(
+      execFileSync(process.execPath, [import.meta.filename, "--measure", sidePx, count], { env, encoding: "utf8" }),
     );
-  };
-  console.log("| Input | Threads | Ours, images/s | `tf.layers`, images/s | Ratio |\n| --- | --- | --- | --- | --- |");
-  for (const [threads, sidePx, count] of [
-    [availableParallelism(), 448, 8],
-    [1, 64, task.batchSize],
-  ]) {
-    const [ours, stock] = ["ours", "stock"].map((trainer) => measure(threads, trainer, sidePx, count));
-    console.log(
-      `| ${sidePx}×${sidePx}, batch ${count} | ${threads} | ${ours.toFixed(0)} | ${stock.toFixed(0)} | ${(ours / stock).toFixed(1)}× |`,
+    const theirs = runPeer("torch_step.py", { layers: layerList(), threads, sidePx, count, seconds: SECONDS });
+    printRow(
+      `${sidePx}×${sidePx}, batch ${count}`,
+      threads,
+      ours.toFixed(0),
+      theirs.toFixed(0),
+      `${(ours / theirs).toFixed(2)}×`,
     );
   }
 }

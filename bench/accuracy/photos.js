@@ -1,24 +1,16 @@
-// Checks on the bolt paper's own photos of a pegboard.
-import { join } from "node:path";
-import { readCoco } from "@boltsight/dataset";
+// Checks on real photos, most of them the bolt paper's own of a pegboard.
 import { boxArea, intersectBoxes } from "@boltsight/geometry";
 import { fixed, matchByBox, percent } from "@boltsight/metrics";
-import { readPhoto } from "@boltsight/sdk";
 import seedrandom from "seedrandom";
 import { ALTERATIONS, coverEdge, crop, cutEdge, edgeShares } from "./alterations.js";
+import { realPhotos, realSets } from "./real-sets.js";
 import { describeCoverage, describePlacing, mapCases, refusalRow, tallyOf } from "./scoring.js";
 
 const EDGES = [0, 1, 2, 3];
 /** The most that a random crop takes off each side, as a share of the photo. */
 const MAX_CUT = 0.3;
 
-async function* pegboard({ reference }) {
-  const folder = join(reference, "real", "pegboard");
-  for (const annotation of await readCoco(join(folder, "labels.json"))) {
-    yield { annotation, photo: await readPhoto(join(folder, annotation.image)) };
-  }
-}
-
+const pegboard = (bench) => realPhotos(bench, "pegboard");
 const score = async (bench, change) => tallyOf(bench.localizer, mapCases(pegboard(bench), change), matchByBox);
 const withSize = (workpieceMm) => (item) => ({ ...item, scale: { workpieceMm } });
 
@@ -45,6 +37,8 @@ function matchWholeBolts(sizePx) {
 }
 
 export const photoChecks = {
+  sets: realSets,
+
   async *pegboard(bench) {
     const figures = (await score(bench, (item) => item)).figures();
     const { placed, labelled, falseAlarms, errorMm, coverage } = figures;
