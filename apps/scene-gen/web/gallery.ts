@@ -8,7 +8,7 @@ interface Canvas {
   pen: CanvasRenderingContext2D;
   random: Random;
   /** A colour from this picture's palette; `light` shifts it towards black or white. */
-  ink(light?: number): string;
+  ink: (light?: number) => string;
 }
 
 /** Draws about the origin, within a radius of 1. */

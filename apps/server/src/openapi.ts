@@ -21,7 +21,7 @@ const MEANINGS = {
   408: "The upload took too long",
   413: "The image is past the limit in bytes or pixels",
   415: "The Content-Type header is malformed",
-  422: "The photo, the points or the calibration cannot be used",
+  422: "The photo, the depth, the points or the calibration cannot be used",
   500: "The server failed",
   503: "The server cannot take the request now; try again after `Retry-After` seconds",
 };

@@ -14,6 +14,8 @@ const MOST_RENDERS = 400;
 const MOST_RENDERS_FOR_VGG16 = 6;
 /** With fewer positions the 95th percentile is mostly luck, and the error bar is widened instead. */
 const MIN_POSITIONS = 60;
+/** As a share of the diagonal. An outline that is further off has followed some other line. */
+const SOUND_OUTLINE = 0.01;
 const CAUTIOUS_RADIUS_SCALE = 2;
 
 export interface Calibration {
@@ -52,7 +54,8 @@ export async function calibrate(
       const scored = { annotation, result, matches: match(annotation.parts, result.parts) };
       if (at === 0) tally.add(scored);
       // No error bar covers a wrong outline, and two or three of those would widen everyone else's.
-      if (!hasWrongOutline(annotation, result.workpiece)) (scale === byDepth ? withDepth : onPlanes).add(scored);
+      if (!hasWrongOutline(annotation, result.workpiece, SOUND_OUTLINE))
+        (scale === byDepth ? withDepth : onPlanes).add(scored);
       if (at === 0 && seen < PREVIEWS)
         await writeAtomic(previewFile(dir, `result-${seen + 1}.png`), await annotatePhoto(photo, result));
       if (method !== "geometric") break;

@@ -17,7 +17,7 @@ export interface Sighting {
   boxPx: Box;
   /** From 0 to 1: that it is seated in the surface rather than lying on it. */
   mountedChance: number;
-  /** Mounted: where the axis meets the surface. Loose: the end of the shank. */
+  /** Mounted: where the axis meets the surface. Loose: just inside the end of the shank, or a washer's centre. */
   basePx: Vec2;
   baseSigmaPx: Vec2;
   /** The other end of the axis, where any head is. */

@@ -52,10 +52,14 @@ export function axisErrorDeg(part: LocatedPart, label: PartLabel): number | null
 }
 
 /** Whether an outline was accepted where the labels show another, or none. Corners out of frame are not compared. */
-export function hasWrongOutline({ workpiece, sizePx }: Annotation, found: Localization["workpiece"]): boolean {
+export function hasWrongOutline(
+  { workpiece, sizePx }: Annotation,
+  found: Localization["workpiece"],
+  tolerance = WRONG_CORNER,
+): boolean {
   if (!found || !workpiece) return found !== null;
   const [a, b, c, d] = workpiece.cornersPx;
-  const limitPx = WRONG_CORNER * Math.max(distance2(a, c), distance2(b, d));
+  const limitPx = tolerance * Math.max(distance2(a, c), distance2(b, d));
   return workpiece.cornersPx.some(
     (corner, index) => boxContains([0, 0, ...sizePx], corner) && distance2(corner, found.cornersPx[index]!) > limitPx,
   );

@@ -12,7 +12,7 @@ export interface Fastener {
   size: FastenerSize;
   /** The thread that shows: under a head, above a nut, or all of a bare shank. */
   threadMm: number;
-  /** Of that length, the stretch next to the head that is left smooth. */
+  /** Of that length, the stretch next to the head that is left smooth. A bare shank with any is smooth all along. */
   plainMm?: number;
   washer: boolean;
   /** The thread's lower end is a free tip, not sunk in a hole. */
@@ -23,12 +23,13 @@ export interface Fastener {
 
 const CORNERS_PER_FLATS = 2 / Math.sqrt(3);
 
-function threadedEnd({ size, variant }: Fastener, topMm: number): Ring[] {
+function threadedEnd({ size, variant, plainMm }: Fastener, topMm: number): Ring[] {
+  const threaded = !plainMm;
   const radiusMm = size.diameterMm / 2;
   if (variant < 0.4) {
     const domeMm = radiusMm * (0.35 + variant);
     return [
-      { radiusMm, zMm: topMm - domeMm, threaded: true },
+      { radiusMm, zMm: topMm - domeMm, threaded },
       { radiusMm: radiusMm * 0.68, zMm: topMm - domeMm * 0.25, smooth: true },
       { radiusMm: 0, zMm: topMm },
     ];
@@ -36,7 +37,7 @@ function threadedEnd({ size, variant }: Fastener, topMm: number): Ring[] {
   const chamferMm = radiusMm * 0.4 * variant;
   const cupped = variant > 0.8;
   return [
-    { radiusMm, zMm: topMm - chamferMm, threaded: true },
+    { radiusMm, zMm: topMm - chamferMm, threaded },
     { radiusMm: radiusMm - chamferMm, zMm: topMm },
     { radiusMm: 0, zMm: topMm - (cupped ? radiusMm * 0.2 : 0), light: cupped ? 0.7 : 1 },
   ];
@@ -173,7 +174,11 @@ const HEADS: Record<Exclude<FastenerKind, "shank">, (fastener: Fastener, zMm: nu
     const topMm = zMm + heightMm;
     return [
       ...hexagon(flatsMm, zMm, topMm),
-      { radiusMm: fastener.size.diameterMm / 2, zMm: topMm, light: 0.55 },
+      // The dark ring where the thread leaves the nut is most of what shows of a stud from its end.
+      { radiusMm: fastener.size.diameterMm * 0.6, zMm: topMm },
+      { radiusMm: fastener.size.diameterMm * 0.58, zMm: topMm - heightMm * 0.02, light: 0.45 },
+      { radiusMm: fastener.size.diameterMm / 2, zMm: topMm - heightMm * 0.06, light: 0.3 },
+      { radiusMm: fastener.size.diameterMm / 2, zMm: topMm + heightMm * 0.05, light: 0.8 },
       ...threadedEnd(fastener, topMm + Math.max(fastener.threadMm, fastener.size.diameterMm * 0.4)),
     ];
   },

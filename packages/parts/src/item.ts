@@ -31,9 +31,22 @@ function hoopProfile(random: Random): Ring[] {
   }));
 }
 
+/** A grommet, a spool or a roll of tape. */
+function tubeProfile(random: Random): Ring[] {
+  const [boreMm, topMm] = [random.between(0.12, 0.35), random.between(0.4, 1)];
+  return [
+    { radiusMm: 0.5, zMm: 0 },
+    { radiusMm: 0.5, zMm: topMm },
+    { radiusMm: boreMm, zMm: topMm },
+    { radiusMm: boreMm, zMm: 0, light: 0.25 },
+    { radiusMm: 0, zMm: 0, light: 0.25 },
+  ];
+}
+
 /** Fits the unit cube that stands on the origin. */
 function anyPiece(random: Random, detail: number): Mesh {
-  const type = random.choose({ cube: 4, sphere: 2.5, cylinder: 2, cone: 0.7, turned: 3, hoop: 0.7 });
+  const type = random.choose({ cube: 4, sphere: 2.5, cylinder: 2, cone: 0.7, turned: 3, hoop: 1, tube: 1.5 });
+  if (type === "tube") return lathe(tubeProfile(random), detail);
   if (type === "turned") return lathe(turnedProfile(random), detail);
   return type === "hoop" ? lathe(hoopProfile(random), detail) : primitiveMesh({ type, sizeMm: [1, 1, 1] }, detail);
 }
@@ -59,7 +72,10 @@ function assemble(seed: number, detail: number, leastPieces: number): Mesh {
     ];
     const up = random.chance(0.7) ? random.pick(square) : normalize3(anywhere(1));
     const rotation = multiply3(rotationToZ(up), rotationAboutZ(random.chance(0.7) ? 0 : random.angle()));
-    const translationMm = sub3(anywhere(isBody ? 0 : 0.33), transform3(rotation, [0, 0, size[2] / 2]));
+    const translationMm = sub3(
+      anywhere(isBody ? 0 : 0.33).map((offset) => (random.chance(0.3) ? 0 : offset)) as Vec3,
+      transform3(rotation, [0, 0, size[2] / 2]),
+    );
     const mesh = movedMesh(anyPiece(random, detail), { rotation, translationMm }, size);
     const [first, colour] = [vertexCountOf(whole), isBody ? palette[0]! : random.pick(palette)];
     whole.indices.push(...mesh.indices.map((index) => first + index));

@@ -28,7 +28,7 @@ function settle(start: Face, centre: Vec3): Face {
   for (let face = start; ;) {
     visited.add(face);
     const overhangs = edgesOf(face).map((edge) => {
-      const [from, to] = [edge.tail()!.point.toArray(), edge.head().point.toArray()];
+      const [from, to] = [edge.tail().point.toArray(), edge.head().point.toArray()];
       const outward = normalize3(cross3(sub3(to, from), face.normal.toArray()));
       return { next: edge.twin.face, by: dot3(outward, sub3(centre, from)) };
     });

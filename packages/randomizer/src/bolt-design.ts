@@ -111,8 +111,10 @@ export class BoltDesigner {
     const kind = loose && !(style.kind in headed) ? random.choose(headed) : style.kind;
     const size = this.anySize();
     const diameters = this.threadDiameters(kind, loose);
-    const plainMm =
-      loose && diameters > 4.5 && random.chance(0.65) ? size.diameterMm * (diameters - random.between(2, 4)) : 0;
+    const isPartThreaded = loose && diameters > 4.5 && random.chance(0.65);
+    // From afar, a fine thread shines as a smooth pin does.
+    const looksSmooth = kind === "shank" && random.chance(0.4);
+    const plainMm = size.diameterMm * (isPartThreaded ? diameters - random.between(2, 4) : looksSmooth ? diameters : 0);
     const takesWasher = !loose && !["flange", "countersunk", "dome"].includes(kind);
     const washer = takesWasher && random.chance(recipe.washer * (kind === "shank" ? 0.2 : 1));
     const threadMm = size.diameterMm * diameters;

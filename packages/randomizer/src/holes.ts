@@ -23,6 +23,8 @@ export function sampleHoleStyle(top: Rgb, core: Rgb, below: Rgb, random: Random)
     glintAngleRad: random.angle(),
     torn: random.chance(0.35) ? random.scale(0.05, 0.4) : 0,
     threaded: random.chance(0.3),
+    // Daylight behind perforated sheet.
+    ...(random.chance(0.05) && { depth: random.scale(0.1, 0.6), floor: grey(random.between(0.6, 1.1)) }),
   };
 }
 
@@ -121,6 +123,13 @@ export function sampleHoles(
   const styles = repeat(2, () =>
     sampleHoleStyle(top, random.chance(0.5) ? top : sampleCoreColour(top, random), grey(random.next()), random),
   );
+  // Where a screw has been driven and taken out again.
+  const crater = {
+    rimWidth: random.scale(0.6, 2),
+    rim: scale3(top, random.between(0.8, 1.2)),
+    torn: random.scale(0.15, 0.7),
+  };
+  if (random.chance(0.5)) styles.push({ ...styles[0]!, ...crater, glint: styles[0]!.glint / 4 });
   return repeat(count, () =>
     attempt(4, () => {
       const [radiusMm, style, centreMm] = [

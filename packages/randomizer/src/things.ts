@@ -14,7 +14,7 @@ import { galleryPicture, sampleWear } from "./weather.js";
 const FIRST_SEED = 1000;
 
 function thingMaterial(sizeMm: number, textures: number[], random: Random): Material {
-  const kind = random.choose({ painted: 3, plain: 3, printed: 4, metal: 1 });
+  const kind = random.choose({ painted: 5, plain: 3, printed: 3, metal: 1 });
   const colour = { painted: grey(1), printed: grey(1.05), plain: anyPaint(random), metal: workshopColour(random, 0.4) }[
     kind
   ];

@@ -47,7 +47,7 @@ export function samplePrint(isTable: boolean, stage: Stage, random: Random): Pri
     angleRad: random.angle(),
     offset: [random.next(), random.next()],
     tone: anyTone(random),
-    opacity: isTable && random.chance(0.8) ? 1 : random.scale(0.08, 0.5),
+    opacity: isTable && random.chance(0.65) ? 1 : random.scale(0.1, 0.5),
     blur: random.chance(0.3) ? random.between(0, 2.5) : 0,
   };
 }

@@ -1,4 +1,4 @@
-import { buildMesh, FASTENER_KINDS, loadCatalogue, VERTEX_STRIDE } from "@boltsight/parts";
+import { buildMesh, loadCatalogue, VERTEX_STRIDE } from "@boltsight/parts";
 import { eyeOf, loadRecipe, sampleScene } from "@boltsight/randomizer";
 import fc from "fast-check";
 import { Matrix3, Vector3 } from "three";

@@ -6,8 +6,8 @@ import { applyCalibration } from "./lens.js";
 import { combine, propagate, radius95, standardDeviation, type Uncertain } from "./uncertain.js";
 
 const MAX_HEIGHT_INTERVAL_MM = 3;
-/** The standard deviation of a loose part's lift, as a share of its width. */
-const LIFT_ERROR = 0.08;
+/** The standard deviation of a loose part's lift: a share of that, and for a flat part, of its width. */
+const LIFT_ERROR = { ofLift: 0.08, ofWidth: 0.03 };
 const USUAL_LEAN_RAD = toRadians(0.6);
 const SIDEWAYS_HINT = 0.5;
 /** How closely a standing bolt's image points away from the camera's foot, and how much likelier that makes it one. */
@@ -32,7 +32,9 @@ function endsOf(part: Sighting, { optics }: Frame, sigmaScale: number): Uncertai
       { nominal: pointPx, perturbed: [add2(pointPx, [sigmaScale * x, 0]), add2(pointPx, [0, sigmaScale * y])] },
       (moved) => applyCalibration(optics, moved),
     );
-  const liftErrorPx = sigmaScale * LIFT_ERROR * part.widthPx;
+  const liftErrorPx =
+    sigmaScale *
+    Math.hypot(LIFT_ERROR.ofLift * (part.liftPx[0] + part.liftPx[1]) * 0.5, LIFT_ERROR.ofWidth * part.widthPx);
   // Both ends are misjudged together when the part's size is, and apart when its tilt is.
   const shifts: Vec2[] = [
     [0.9 * liftErrorPx, 0.9 * liftErrorPx],

@@ -22,8 +22,9 @@ type Name = keyof ReturnType<typeof geometricTasks>;
 type Shares = Partial<Record<Name, number>>;
 
 const MINED_SHARES: Shares = { detector: 0.25, inspector: 0.35, judge: 0.7 };
-/** The full rate would undo what a trained network knows. The edge network's work changes least between datasets. */
-const CONTINUING_PACES: Shares = { detector: 0.7, inspector: 0.6, outline: 0.5, edge: 0.12 };
+/** The full rate would undo what a trained network knows of fasteners. The edge network's work changes least. */
+const CONTINUING_PACES: Shares = { detector: 0.45, inspector: 0.35, judge: 0.5, outline: 0.3, edge: 0.08 };
+const NEW_PARTS_PACE = 0.7;
 
 /**
  * Networks this small keep one core busy and gain little from a second, so two processes train side by side.
@@ -53,7 +54,7 @@ export const geometricPlan: MethodPlan = {
       );
       const total = stages.reduce((sum, [, share]) => sum + share, 0);
       return stages.map(([network, share]): Stage => {
-        const peak = brief.continues ? (CONTINUING_PACES[network] ?? 1) : 1;
+        const peak = !brief.continues ? 1 : brief.meshes ? NEW_PARTS_PACE : CONTINUING_PACES[network]!;
         const paceAt = (progress: number) => peak * trapezoid(progress);
         return {
           network,

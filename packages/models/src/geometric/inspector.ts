@@ -1,6 +1,6 @@
 import type { Tensor } from "@tensorflow/tfjs-core";
 import { forEachStretch, type RenderedAnnotation, type RenderedPart } from "@boltsight/dataset";
-import { boxAround, cross2, type Vec2 } from "@boltsight/geometry";
+import { boxAround, cross2, length3, lerp2, sub3, type Vec2 } from "@boltsight/geometry";
 import { INSPECTOR, inspectorFormat, inspectorStepPx, patchFromPhoto, type View } from "@boltsight/localizer/codec";
 import type { TensorFlow } from "@boltsight/runtime";
 import { HALVE, merge, residual } from "../layers.js";
@@ -12,6 +12,8 @@ const { stride, cellsPerSide, facts: FACTS } = INSPECTOR;
 const CELLS = cellsPerSide ** 2;
 /** The box, the two lifts and the width. */
 const LENGTHS = FACTS.logErrors - FACTS.box;
+/** In diameters. */
+const LOOSE_INSET = 0.33;
 const CLOSEUPS = { perImage: { parts: 16, falseAlarms: 16 }, shape: inspectorFormat, stepPx: inspectorStepPx };
 
 /** The share of each cell that shows the part. The view's axes are the photo's, so a column of pixels stays upright. */
@@ -47,13 +49,18 @@ function encode(
   const box = boxAround([inCells([left, top]), inCells([left + width, top + height])]);
   // A loose bolt's head is its tip here, as a standing one's is, so that mistaking one for the other moves neither end.
   const inOrder = <T>(base: T, tip: T) => (part.mounted ? [base, tip] : [tip, base]);
-  const lifts = inOrder(part.baseMm, part.tipMm).map(([, , z]) => (z - part.surfaceMm) * cellsPerMm);
+  // Its ends are drawn in to where a standing one's appear, which leaves its centre and its axis as they were.
+  const inset =
+    part.mounted || !part.axis ? 0 : (LOOSE_INSET * part.diameterMm) / length3(sub3(part.tipMm, part.baseMm));
+  const drawnIn = ([a, b]: Vec2[]) => [lerp2(a!, b!, inset), lerp2(b!, a!, inset)];
+  const heights = inOrder(part.baseMm, part.tipMm).map(([, , z]): Vec2 => [(z - part.surfaceMm) * cellsPerMm, 0]);
+  const lifts = drawnIn(heights).map(([lift]) => lift);
   const liftWeight = part.mounted ? 0 : 3;
 
   targets.isPart![0] = 1;
   targets.mounted![0] = Number(part.mounted);
   targets.class![classes.indexOf(part.class)] = 1;
-  targets.ends!.set(inOrder(part.basePx, part.tipPx).flatMap(inCells));
+  targets.ends!.set(drawnIn(inOrder(part.basePx, part.tipPx)).flatMap(inCells));
   targets.lengths!.set([box[0], box[1], box[0] + box[2], box[1] + box[3], ...lifts, part.widthMm * cellsPerMm]);
   targets.lengthWeights!.set([1, 1, 1, 1, liftWeight, liftWeight, 1]);
   targets.setback![0] = (depthMm - part.surfaceDepthMm) * cellsPerMm * (depthMm / part.surfaceDepthMm);

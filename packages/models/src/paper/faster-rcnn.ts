@@ -175,7 +175,7 @@ export function fasterRcnnTask({ vgg, setting, single, regime }: DetectorOptions
       };
       if (perImage === 0) return ofAnchors;
       const sources = tf.cast(tf.reshape(targets.sources!, [-1]), "int32");
-      const shape = [targets.sources!.shape[0]!, PAPER.pooledSide, PAPER.pooledSide, channels];
+      const shape = [targets.sources!.shape[0], PAPER.pooledSide, PAPER.pooledSide, channels];
       const pooled = tf.reshape(tf.gather(tf.reshape(features!, [sizeOf(features!.shape)]), sources), shape);
       const place = () => tf.tile(targets.place!, [1, PAPER.pooledSide, PAPER.pooledSide, 1]);
       const seen = run(regions, single ? tf.concat([pooled, place()], 3) : pooled);

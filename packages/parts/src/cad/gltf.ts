@@ -26,7 +26,7 @@ function piecesOf(node: Node): Piece[] {
       );
       const material = primitive.getMaterial();
       const bytes = material?.getBaseColorTexture()?.getImage();
-      const stored = primitive.getIndices()?.getArray() ?? Array(position!.getCount()).keys();
+      const stored = (primitive.getIndices()?.getArray() as Iterable<number> | undefined) ?? Array(position!.getCount()).keys();
       // A mirroring node turns its triangles inside out.
       const indices = matrix.determinant() < 0 ? Uint32Array.from(stored).reverse() : Uint32Array.from(stored);
       return {
