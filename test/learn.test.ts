@@ -60,6 +60,11 @@ test("learn refuses a bad part, missing photos or a folder in use before it make
     code: 1,
     stderr: expect.stringMatching(/holds something other/),
   });
+  writeFileSync(join(dir, "far.yaml"), "camera: { positionMm: [0, -100, 9000], fovDeg: 60 }");
+  expect(await learn("--unit", "mm", "--out", "model", "--recipe", "far.yaml")).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/fits in no scene.* 3 px long/),
+  });
   expect(existsSync(join(dir, "model"))).toBe(false);
 });
 

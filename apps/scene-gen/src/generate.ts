@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { countShards, findEarlierRun, missingShards, removeLeftovers, samplesOfShard } from "@boltsight/dataset";
 import { writeDatasetManifest, type DatasetManifest } from "@boltsight/dataset";
-import { DEFAULT_RECIPE, MAX_SAMPLES } from "@boltsight/randomizer";
+import { MAX_SAMPLES } from "@boltsight/randomizer";
 import { explainFileError, InputError, parseWith, productVersion, silentReporter } from "@boltsight/runtime";
 import { UsageError, type Reporter } from "@boltsight/runtime";
 import { z } from "zod";
 import { writeContactSheet } from "./contact-sheet.js";
-import { makePlan } from "./plan.js";
+import { baseRecipeFor, makePlan } from "./plan.js";
 import { defaultWorkers, Studio } from "./studio.js";
 import { storeSupplies, type PartFiles, type Supplies } from "./supplies.js";
 
@@ -115,8 +115,8 @@ async function draw(
 }
 
 async function generateWith(settings: Settings): Promise<GenerateResult> {
-  const { out, shard, parts, reporter } = settings;
-  const recipe = settings.recipe ?? (parts.length > 0 ? "parts" : DEFAULT_RECIPE);
+  const { out, shard, reporter } = settings;
+  const recipe = settings.recipe ?? baseRecipeFor(settings);
   const { plan, supplies } = await makePlan({ ...settings, recipe }, reporter);
   const earlier = await findEarlierRun(out, plan);
   const shards = missingShards(out, plan).filter((number) => number % shard.count === shard.index - 1);

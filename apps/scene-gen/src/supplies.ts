@@ -55,6 +55,8 @@ async function addFolder(supplies: Supplies, folder: string | null, reporter: Re
 }
 
 async function addPart(supplies: Supplies, path: string, { unit, mounted }: PartFiles, reporter: Reporter) {
+  if (/^([\w-]+|.*\.(ya?ml|json))$/i.test(path))
+    throw new UsageError(`${path} is not a CAD file; a recipe goes before --part`);
   const { loadPart } = await import("@boltsight/parts/cad");
   const { model, textures } = await loadPart(path, { unit, mounted, reporter });
   if (supplies.models.some(({ name }) => name === model.name)) {

@@ -1,8 +1,16 @@
 import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { clamp } from "@boltsight/geometry";
-import { explainFileError, InputError, silentReporter, UsageError, type Reporter } from "@boltsight/runtime";
+import {
+  assetPath,
+  explainFileError,
+  InputError,
+  silentReporter,
+  UsageError,
+  writeAtomic,
+  type Reporter,
+} from "@boltsight/runtime";
 import { evaluate, type Evaluation } from "./evaluate.js";
 import { generate, type GenerateOptions } from "./generate.js";
 import { locatePhotos } from "./locate.js";
@@ -70,10 +78,18 @@ async function learnInto({ parts, out, minutes = DEFAULT_MINUTES, ...options }: 
   const listed = photos === undefined ? [] : await listPhotos([photos]);
   if (listed[0] && typeof listed[0] !== "string") throw new InputError(listed[0].error);
 
+  const minutesFile = join(out, ".learn-minutes");
+  const earlier = existsSync(minutesFile) ? await readFile(minutesFile, "utf8") : null;
+  if (earlier !== null && Number(earlier) !== minutes) {
+    throw new InputError(`${out} holds a run made with --minutes ${earlier}; repeat that, or choose another --out`);
+  }
+  await (await import("@boltsight/trainer")).checkDevice(device ?? "auto", reporter);
+
   const wanted = Math.round(clamp(minutes * RENDERS_PER_WORKER_MINUTE * defaultWorkers(), RENDERS.least, RENDERS.most));
   const count = isResumed ? (await readDatasetManifest(dataset)).count : wanted;
   await generate({ parts, unit, mounted, recipe, seed, count, out: dataset, reporter });
 
+  await writeAtomic(minutesFile, String(minutes));
   const keptBack = SECONDS.report + SECONDS.perTestRender * TEST_SHARE * count + SECONDS.perPhoto * listed.length;
   const left = Math.max(minutes / 4, minutes - ((performance.now() - beganMs) / 1000 + keptBack) / 60);
   // A run that has begun keeps the time that it was given.
@@ -81,7 +97,7 @@ async function learnInto({ parts, out, minutes = DEFAULT_MINUTES, ...options }: 
   await train({
     dataset,
     out,
-    from: "world",
+    from: assetPath("models", "world"),
     minutes: hasBegun ? undefined : Number(left.toFixed(2)),
     seed,
     device,

@@ -5,7 +5,8 @@ import { explainFileError } from "@boltsight/runtime";
 import { ANNOTATED_SUFFIX } from "./annotated-folder.js";
 
 const isPhoto = (name: string) =>
-  photoExtensions.includes(extname(name).toLowerCase()) && !name.endsWith(ANNOTATED_SUFFIX);
+  photoExtensions.includes(extname(name).toLowerCase()) &&
+  ![ANNOTATED_SUFFIX, ".depth.png"].some((suffix) => name.endsWith(suffix));
 
 /** A path to read, or a folder that yielded none. */
 export type ListedPhoto = string | FailedPhoto;

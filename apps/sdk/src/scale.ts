@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { join, parse } from "node:path";
-import { parseCalibration, parsePoints, parseSize, readDepth, type Scale } from "@boltsight/formats";
+import { depthStepMmOf, parseCalibration, parsePoints, parseSize, readDepth, type Scale } from "@boltsight/formats";
 import { checkScale } from "@boltsight/localizer";
 import { InputError, readTextFile, UsageError } from "@boltsight/runtime";
 
@@ -43,7 +43,7 @@ export async function readScale(
   if (points !== undefined) scale.points = parsePoints(await readTextFile(points), points);
   if (camera !== undefined) scale.camera = parseCalibration(await readTextFile(camera), camera, photo);
   if (depth !== undefined)
-    scale.depth = await readDepth(depthFileOf(depth, photo), depthScale ?? scale.camera!.depthStepMm);
+    scale.depth = await readDepth(depthFileOf(depth, photo), depthStepMmOf(depthScale, scale.camera));
   try {
     checkScale(scale);
   } catch (error) {
@@ -67,8 +67,19 @@ export async function scaleSource(
       `one depth image cannot serve ${photos.length} photos; give --depth a folder of them, named as the photos are`,
     );
   }
-  const varies = depth !== undefined || /\.json$/i.test(camera ?? "");
-  if (varies && photos.length > 1 && camera !== undefined) return (photo) => readScale(sources, photo);
-  const shared = await readScale(sources, photos[0]);
-  return () => shared;
+  const stems = new Set<string>();
+  const repeated = photos.find((photo) => stems.size === stems.add(parse(photo).name).size);
+  if (depth !== undefined && repeated) {
+    throw new UsageError(
+      `${repeated} has the stem of another photo, so their depth images cannot be told apart; locate one folder at a time`,
+    );
+  }
+  const isPerPhoto = photos.length > 1 && camera !== undefined && (depth !== undefined || /\.json$/i.test(camera));
+  if (!isPerPhoto) return readScale(sources, photos[0]).then((scale) => () => scale);
+  const shared = await readScale({ workpiece: sources.workpiece, points: sources.points });
+  await readTextFile(camera);
+  return async (photo) => ({
+    ...shared,
+    ...(await readScale({ camera, depth, depthScale: sources.depthScale }, photo)),
+  });
 }

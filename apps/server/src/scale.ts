@@ -1,4 +1,12 @@
-import { decodeDepth, parseCalibration, parsePoints, parseSize, type PhotoSize, type Scale } from "@boltsight/formats";
+import {
+  decodeDepth,
+  depthStepMmOf,
+  parseCalibration,
+  parsePoints,
+  parseSize,
+  type PhotoSize,
+  type Scale,
+} from "@boltsight/formats";
 import { UsageError } from "@boltsight/runtime";
 
 /** A request's scale, as it was sent. Parsing a long file takes a while, so that is left to a worker. */
@@ -29,6 +37,6 @@ export async function resolveScale(
     workpieceMm: workpiece === undefined ? undefined : parseSize(workpiece),
     points: points === undefined ? undefined : parsePoints(points, "points"),
     camera: calibration,
-    depth: depth && (await decodeDepth(depth, depthScale ?? calibration?.depthStepMm, photo)),
+    depth: depth && (await decodeDepth(depth, depthStepMmOf(depthScale, calibration), photo)),
   };
 }

@@ -4,13 +4,14 @@ import { openDataset } from "@boltsight/dataset";
 import { explainFileError, InputError } from "@boltsight/runtime";
 import { openDevice } from "./device.js";
 import { fit } from "./fit.js";
-import { lanesOf, type LaneEvent, type LaneJob } from "./lanes.js";
+import { lanesOf, type LaneEvent, type LaneOrder } from "./lanes.js";
 
 const send = (event: LaneEvent) => new Promise((resolve) => process.send!(event, resolve));
 
-async function trainLane(job: LaneJob): Promise<void> {
+async function trainLane(job: LaneOrder): Promise<void> {
   const { tf, ...used } = await openDevice(job.device);
   await send(used);
+  if (!("lane" in job)) return;
   const dataset = await openDataset(job.dataset);
   let done = 0;
   for (const stage of lanesOf(job)[job.lane]!) {
@@ -24,7 +25,7 @@ async function trainLane(job: LaneJob): Promise<void> {
 // Without its parent it would race a resumed run for the same checkpoints.
 process.on("disconnect", () => process.exit());
 
-const [job] = (await once(process, "message")) as [LaneJob];
+const [job] = (await once(process, "message")) as [LaneOrder];
 try {
   await trainLane(job);
 } catch (caught) {

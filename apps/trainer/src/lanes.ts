@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { availableParallelism } from "node:os";
 import { METHOD_PLANS, type Brief, type Stage } from "@boltsight/models";
 import { InputError, type Reporter } from "@boltsight/runtime";
-import type { Device, UsedDevice } from "./device.js";
+import { prepareDevice, type Device, type UsedDevice } from "./device.js";
 import type { Run } from "./run-folder.js";
 
 /** Plain data, from which each process makes the same plan. */
@@ -37,7 +37,10 @@ interface LaneProgress {
 
 export type LaneEvent = LaneProgress | UsedDevice | { error: string };
 
-function environmentFor({ threads, device }: LaneJob): NodeJS.ProcessEnv {
+/** With no job, a lane only opens the device. */
+export type LaneOrder = LaneJob | Pick<LaneJob, "device" | "threads">;
+
+function environmentFor({ threads, device }: LaneOrder): NodeJS.ProcessEnv {
   return {
     TF_ENABLE_ONEDNN_OPTS: "1",
     TF_NUM_INTRAOP_THREADS: String(threads),
@@ -49,7 +52,7 @@ function environmentFor({ threads, device }: LaneJob): NodeJS.ProcessEnv {
   };
 }
 
-function runLane(job: LaneJob, signal: AbortSignal, onEvent: (event: LaneEvent) => void): Promise<void> {
+function runLane(job: LaneOrder, signal: AbortSignal, onEvent: (event: LaneEvent) => void): Promise<void> {
   const child = fork(new URL("./lane-process.js", import.meta.url), { env: environmentFor(job), execArgv: [], signal });
   child.send(job);
   return new Promise((resolve, reject) => {
@@ -63,6 +66,11 @@ function runLane(job: LaneJob, signal: AbortSignal, onEvent: (event: LaneEvent) 
         reject(new InputError(`Training stopped (${killedBy ?? `exit ${code}`}); run the same command to resume it`));
     });
   });
+}
+
+/** Throws if the device cannot be used, before any work is spent on its behalf. */
+export async function checkDevice(device: Device, reporter: Reporter): Promise<void> {
+  await runLane({ device: await prepareDevice(device, reporter), threads: 1 }, new AbortController().signal, () => {});
 }
 
 /** Trains every network, and returns the device that did it. */

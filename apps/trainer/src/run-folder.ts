@@ -52,7 +52,9 @@ async function start(
 ): Promise<Run> {
   // A kill while the options were being written leaves only their temporary file.
   // And `learn` keeps its dataset inside.
-  const entries = (await readdir(dir)).filter((name) => !name.startsWith(`${RUN_FILE}.`) && name !== "dataset");
+  const entries = (await readdir(dir)).filter(
+    (name) => !name.startsWith(`${RUN_FILE}.`) && name !== "dataset" && !name.startsWith("."),
+  );
   if (entries.length > 0)
     throw new InputError(`${dir} holds something other than a training run; choose an empty --out`);
   const run: Run = {

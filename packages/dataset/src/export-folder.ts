@@ -56,3 +56,7 @@ export async function exportInto(dataset: Dataset, out: string, job: Export, rep
     throw explainFileError(error);
   }
 }
+
+/** For an export's folder, its entry, or a BOP split or scene in it. */
+export const isInExport = (path: string): boolean =>
+  [".", "..", "../.."].some((up) => existsSync(join(path, up, MARKER_FILE)));

@@ -11,3 +11,4 @@ export { bopScenes, readBop } from "./bop/read.js";
 export type { PartMesh } from "./bop/ply.js";
 export { writeBop, type MeshSource } from "./bop/write.js";
 export { writeYolo } from "./yolo.js";
+export { isInExport } from "./export-folder.js";

@@ -10,7 +10,7 @@ const isEntry = (value: unknown): value is Entry => typeof value === "object" &&
  * Where a scene's images have different cameras, `photo`'s name must be the number of one.
  */
 export function fromBopCamera(text: string, name: string, photo: string | undefined): string {
-  if (!/^\s*\{/.test(text) || !/"(cam_K|fx)"/.test(text)) return text;
+  if (!/^\s*\{/.test(text) || !/"(cam_K|fx)"/.test(text) || /"(camera_?matrix|k|mtx)"/i.test(text)) return text;
   const content = parseJson(text, name) as Entry;
   const calibrationOf = ({ cam_K, fx, fy, cx, cy, width, height, depth_scale }: Entry) =>
     JSON.stringify({
@@ -22,7 +22,7 @@ export function fromBopCamera(text: string, name: string, photo: string | undefi
     });
   if ("cam_K" in content || "fx" in content) {
     // Such a file from another tool may hold a lens model, which must not be dropped.
-    const other = Object.keys(content).find((key) => /dist|coeff|^[kp]\d$/i.test(key));
+    const other = Object.keys(content).find((key) => /dist|coeff|^d$|^[kp]\d$/i.test(key));
     if (other)
       throw new InputError(`${name}: it has "${other}", which BOP's cameras do not; give an OpenCV or ROS file`);
     return calibrationOf(content);

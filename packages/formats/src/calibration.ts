@@ -101,7 +101,6 @@ function readSize(file: CalibrationFile): Vec2 | null {
 /** Reads OpenCV's YAML and XML, ROS's YAML and BOP's JSON. `photo` picks among the images of a BOP scene. */
 export function parseCalibration(text: string, name: string, photo?: string): Calibration {
   const file = openCalibration(text, name, photo);
-  // Other tools give that name to metres per unit, or to units per metre.
   const [depthStepMm] = /"(cam_K|fx)"/.test(text) ? (file.numbers("depth_scale") ?? []) : [];
   return {
     ...readPinhole(file),

@@ -2,6 +2,7 @@ import type { Vec2 } from "@boltsight/geometry";
 import { InputError, UsageError } from "@boltsight/runtime";
 import sharp from "sharp";
 import { inspectPhoto, readImageFile, type PhotoSize } from "./photo.js";
+import type { Calibration } from "./scale.js";
 
 /** Each pixel's z in the camera's frame, row by row. */
 export interface DepthImage {
@@ -16,6 +17,16 @@ export interface DepthImage {
 /** Some sensors mark a pixel that they could not read with the largest value, not with 0. */
 const SATURATED = 65_535;
 const REMEDY = "save the sensor's own readings as a 16-bit grey PNG or TIFF";
+
+/** The step that was given, or else the camera file's, or else 1 mm. */
+export function depthStepMmOf(given: number | undefined, camera: Calibration | undefined): number {
+  const stepMm = given ?? camera?.depthStepMm ?? 1;
+  // Other tools than BOP give that name to metres a unit, or to units a metre.
+  if (given !== undefined || (stepMm >= 0.01 && stepMm <= 10)) return stepMm;
+  throw new UsageError(
+    `the camera's depth_scale is ${stepMm}, which may not be in millimetres; give the depth scale yourself`,
+  );
+}
 
 export function checkDepthSize(depth: PhotoSize, photo: PhotoSize): void {
   if (depth.width === photo.width && depth.height === photo.height) return;

@@ -30,6 +30,8 @@ async function survey({ annotations, target, ...source }: Survey): Promise<Setti
     );
   }
   const parts = annotations.flatMap((annotation) => targetIn(annotation, target) ?? []);
+  if (parts.length === 0)
+    throw new InputError("the dataset's target shows in none of its first images; check the recipe's camera");
   const meanMm = scale3(parts.map((part) => part.cameraPositionMm).reduce(add3), 1 / parts.length).map(
     Math.round,
   ) as Vec3;

@@ -5,7 +5,7 @@ import { loadPart } from "@boltsight/parts/cad";
 import { InputError, silentReporter } from "@boltsight/runtime";
 import { Document, NodeIO } from "@gltf-transform/core";
 import { zipSync } from "fflate";
-import { ConeGeometry, Matrix3, PlaneGeometry, SphereGeometry, Vector3 } from "three";
+import { ConeGeometry, Matrix3, PlaneGeometry, SphereGeometry, Triangle, Vector3 } from "three";
 import { describe, expect, test } from "vitest";
 import { scratchDir } from "../../../apps/cli/test/run.js";
 import { brick, screw, stlOf } from "./solids.js";
@@ -67,6 +67,29 @@ test.each([
   expect(Math.max(...pointsOf(model.mesh).map(([x]) => x))).toBeCloseTo(30, 2);
 });
 
+test("an OBJ keeps its concave faces and its body, whatever loose edges it has or material file it lacks", async () => {
+  const outline = [
+    [40, 0],
+    [40, 5],
+    [5, 5],
+    [5, 40],
+    [0, 40],
+    [0, 0],
+  ];
+  const corners = [0, 10].flatMap((z) => outline.map(([x, y]) => `v ${x} ${y} ${z}`));
+  const sides = outline.map((_, at) => `f ${at + 1} ${((at + 1) % 6) + 1} ${((at + 1) % 6) + 7} ${at + 7}`);
+  const { mesh } = (
+    await load({
+      "a.obj": ["mtllib gone.mtl", ...corners, "f 6 5 4 3 2 1", "f -6 -5 -4 -3 -2 -1", ...sides, "l 1 3"].join("\n"),
+    })
+  ).model;
+  const ends = pointsOf(mesh).map((point) => new Vector3(...point));
+  const facets = triples(mesh.indices).map((face) => new Triangle(...face.map((at) => ends[at])));
+  expect(facets.reduce((sum, facet) => sum + facet.getArea(), 0)).toBeCloseTo(2 * 375 + 1600, 2);
+  const volume = facets.reduce((sum, { a, b, c }) => sum + a.dot(b.clone().cross(c)) / 6, 0);
+  expect(volume).toBeCloseTo(3750, 1);
+});
+
 test("colours are kept as they show", async () => {
   for (const files of [{ "a.ply": ply() }, { "a.3mf": zipSync({ "3D/3dmodel.model": Buffer.from(threeMf) }) }]) {
     expect((await load(files)).model.mesh.paint.slice(0, 3)).toEqual(near([1, 0.5, 0], 1));
@@ -83,6 +106,7 @@ test.each([
   ["no triangles", { "a.stl": "solid a\nendsolid a\n" }, undefined, /no triangles/],
   ["half its triangles", { "a.stl": stlOf(brick()).subarray(0, 400) }, undefined, /cut short/],
   ["half its faces", { "a.ply": ply(faces.slice(0, 6)) }, undefined, /cut short/],
+  ["a pentagon", { "a.ply": ply().replace(/\n3 (.*)\n$/, "\n5 $1 0 1\n") }, undefined, /export it triangulated/],
   ["a face with no vertex", { "a.obj": `${obj}\nf 1 2 999` }, undefined, /missing or infinite vertices/],
   ["one flat face", { "a.stl": stlOf(new PlaneGeometry(9, 9, 3, 3)) }, undefined, /flat/],
   ["other content", { "a.step": "hello" }, {}, /not a STEP file/],

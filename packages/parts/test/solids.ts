@@ -10,9 +10,13 @@ export function stlOf(geometry, binary = true) {
 
 export const brick = (scale = 1) => new BoxGeometry(60 * scale, 30 * scale, 10 * scale).translate(100 * scale, 0, 0);
 
-/** A 6 × 20 shank under a 10 × 4 head, lying askew with its head towards -y. */
+/** A pointed 6 × 20 shank under a 10 × 4 head, lying askew with its head towards -y. */
 export const screw = () =>
-  mergeGeometries([new CylinderGeometry(3, 3, 20, 32), new CylinderGeometry(5, 5, 4, 32).translate(0, -12, 0)])
+  mergeGeometries([
+    new CylinderGeometry(3, 3, 20, 32),
+    new CylinderGeometry(0, 3, 7, 32).translate(0, 13.5, 0),
+    new CylinderGeometry(5, 5, 4, 32).translate(0, -12, 0),
+  ])
     .rotateZ(0.4)
     .translate(7, 8, 9);
 

@@ -42,15 +42,13 @@ function itemMaterial(model: Model, { items, bolts }: Recipe, stock: Stock, rand
   };
 }
 
-/** A catalogue's items appear once each, the target first so that there is room for it. Other parts repeat. */
+/** A catalogue's items appear once each, and other parts repeat. Any target is first, so that there is room for it. */
 function chooseModels(models: Model[], { count, catalogue, target }: Recipe["items"], random: Random): number[] {
   const wanted = random.count(count);
-  if (catalogue === 0) return repeat(wanted, () => random.integer(0, models.length - 1));
-  const isTarget = (number: number) => Number(models[number]!.name === target);
-  return random
-    .shuffle([...models.keys()])
-    .sort((a, b) => isTarget(b) - isTarget(a))
-    .slice(0, wanted);
+  const first = [...models.keys()].filter((number) => models[number]!.name === target);
+  const others = [...models.keys()].filter((number) => !first.includes(number));
+  const rest = catalogue > 0 ? random.shuffle(others) : repeat(wanted, () => random.pick(others) ?? null);
+  return [...first, ...rest].slice(0, wanted);
 }
 
 /** Sets the dataset's own meshes down, each in one of its stable poses and on ground of its own. */

@@ -72,20 +72,26 @@ function checkMix(recipe: Recipe, catalogue: Catalogue, shownAs: string): void {
   });
 }
 
-async function load(nameOrPath: string, folder: string, catalogue: Catalogue, children: string[]): Promise<Recipe> {
+async function load(
+  nameOrPath: string,
+  folder: string,
+  catalogue: Catalogue,
+  children: string[],
+  base: string,
+): Promise<Recipe> {
   const path = locate(nameOrPath, folder);
   if (children.includes(path)) throw new InputError(`${nameOrPath} extends itself; extend ${DEFAULT_RECIPE} instead`);
-  const { extends: parentName = DEFAULT_RECIPE, ...own } = await readTable(path, nameOrPath);
+  const { extends: parentName = base, ...own } = await readTable(path, nameOrPath);
   delete own.$schema;
   if (typeof parentName !== "string") throw new InputError(`${nameOrPath}: extends must be one recipe's name or file`);
   const isRoot = path === locate(DEFAULT_RECIPE, folder);
-  const parent = isRoot ? {} : await load(parentName, dirname(path), catalogue, [...children, path]);
+  const parent = isRoot ? {} : await load(parentName, dirname(path), catalogue, [...children, path], base);
   const child = { name: parsePath(path).name, ...inheritedMix(parent, own), ...own, ...anchored(own, dirname(path)) };
   const recipe = parseWith(recipeSchema(catalogue), override(parent, child), nameOrPath);
   checkMix(recipe, catalogue, nameOrPath);
   return recipe;
 }
 
-/** Takes a built-in name, or the path of a YAML or JSON file. */
-export const loadRecipe = (nameOrPath: string, catalogue: Catalogue): Promise<Recipe> =>
-  load(nameOrPath, ".", catalogue, []);
+/** Takes a built-in name, or the path of a YAML or JSON file, which extends `base` unless it names another. */
+export const loadRecipe = (nameOrPath: string, catalogue: Catalogue, base = DEFAULT_RECIPE): Promise<Recipe> =>
+  load(nameOrPath, ".", catalogue, [], base);

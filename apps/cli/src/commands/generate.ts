@@ -32,7 +32,7 @@ export function generateCommand(program: Command, terminal: Terminal): void {
     .option("--out <dir>", "the dataset's folder (default: data/RECIPE)", nonEmpty)
     .option("--count <n>", "how many images (default: the recipe's own)", wholeNumber(1))
     .option("--seed <s>", "the same seed gives the same dataset", wholeNumber(0))
-    .option("--workers <n>", "scenes drawn at once (default: to suit the machine)", wholeNumber(1, 256))
+    .option("--workers <n>", "scenes drawn at once (default: to suit the machine)", wholeNumber(1, 64))
     .option("--part <files...>", "draw these CAD files instead of fasteners; each is a class")
     .addOption(unitOption())
     .addOption(mountedOption())

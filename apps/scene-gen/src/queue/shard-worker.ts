@@ -1,13 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { hasShard, isDataset, readDatasetManifest, writeDatasetManifest } from "@boltsight/dataset";
-import {
-  explainFileError,
-  InputError,
-  obtainChrome,
-  productVersion,
-  silentReporter,
-  type Reporter,
-} from "@boltsight/runtime";
-import { Worker } from "bullmq";
+import { explainFileError, obtainChrome, productVersion, silentReporter, type Reporter } from "@boltsight/runtime";
+import { DelayedError, Worker, type Job } from "bullmq";
 import { defaultWorkers, Studio } from "../studio.js";
 import { readSupplies } from "../supplies.js";
 import { connect, planFingerprint, QUEUE_NAME, type ShardJob } from "./connection.js";
@@ -27,6 +21,7 @@ export interface RunningWorker {
 
 /** A killed worker's shard goes to another within the sum of these. */
 const LEASE = { lockDuration: 10_000, stalledInterval: 3000, maxStalledCount: 10 };
+const STAND_ASIDE_MS = 500;
 const PICTURE_TIMEOUT_MS = 60_000;
 
 /** Draws whatever shards `generate` offers on a queue, one at a time, until it is closed. */
@@ -38,21 +33,26 @@ export async function work({
   await obtainChrome(reporter);
   const redis = await connect(queue, reporter);
   let open: { key: string; studio: Studio } | null = null;
+  const said = new Set<string>();
+  function noteOnce(message: string): void {
+    if (!said.has(message)) reporter.note(message);
+    said.add(message);
+  }
   async function closeStudio(): Promise<void> {
     const last = open;
     open = null;
     await last?.studio.close();
   }
 
+  /** Why this machine cannot draw a dataset that others may, if it cannot. */
+  async function obstacleTo(dir: string): Promise<string | null> {
+    if (!isDataset(dir)) return "it is not on this machine; share the folder under the same path everywhere";
+    const { productVersion: theirs } = await readDatasetManifest(dir);
+    return theirs === productVersion ? null : `it is of boltsight ${theirs}, and this is ${productVersion}`;
+  }
+
   async function draw({ dir, plan, shard }: ShardJob): Promise<void> {
-    if (!isDataset(dir))
-      throw new InputError(`${dir} is not on its machine; share the folder under the same path everywhere`);
     const manifest = await readDatasetManifest(dir);
-    if (manifest.productVersion !== productVersion) {
-      throw new InputError(
-        `it has boltsight ${productVersion}, and the dataset is of ${manifest.productVersion}; use one version`,
-      );
-    }
     // The job may have outlived its dataset, or have been done by a worker that was thought dead.
     if (planFingerprint(dir, manifest) !== plan || hasShard(dir, shard)) return;
     const key = JSON.stringify({ ...manifest, dir, renderer: null });
@@ -65,21 +65,30 @@ export async function work({
       };
     }
     if (manifest.renderer === null) await writeDatasetManifest(dir, { ...manifest, renderer: open.studio.renderer });
+    else if (manifest.renderer !== open.studio.renderer)
+      noteOnce(`${dir} was begun with ${manifest.renderer}, whose pixels differ slightly; the labels do not`);
     reporter.note(`Drawing shard ${shard} of ${dir}`);
     await open.studio.draw([shard], () => {});
   }
 
-  const worker = new Worker<ShardJob>(
-    QUEUE_NAME,
-    ({ data }) =>
-      draw(data).catch(async (caught: unknown) => {
-        const error = explainFileError(caught) as Error;
-        reporter.note(`Shard ${data.shard} failed: ${error.message}`);
-        await closeStudio();
-        throw error;
-      }),
-    { connection: redis, ...LEASE },
-  );
+  async function take(job: Job<ShardJob>, token?: string): Promise<void> {
+    const { dir, shard } = job.data;
+    const obstacle = await obstacleTo(dir);
+    if (obstacle) {
+      noteOnce(`Leaving ${dir} to other workers: ${obstacle}`);
+      await job.moveToDelayed(Date.now() + STAND_ASIDE_MS, token);
+      await sleep(STAND_ASIDE_MS);
+      throw new DelayedError();
+    }
+    await draw(job.data).catch(async (caught: unknown) => {
+      const error = explainFileError(caught) as Error;
+      reporter.note(`Shard ${shard} failed: ${error.message}`);
+      await closeStudio();
+      throw error;
+    });
+  }
+
+  const worker = new Worker<ShardJob>(QUEUE_NAME, take, { connection: redis, ...LEASE });
   // The connection reports its own troubles, and a lost lease only means that a shard is drawn twice.
   worker.on("error", () => {});
   await worker.waitUntilReady();

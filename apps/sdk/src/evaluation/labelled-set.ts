@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { bopScenes, isDataset, openDataset, readBop, readCoco, type Annotation } from "@boltsight/dataset";
+import { bopScenes, isDataset, isInExport, openDataset, readBop, readCoco, type Annotation } from "@boltsight/dataset";
 import { readPhoto, type Photo } from "@boltsight/formats";
 import type { ModelManifest } from "@boltsight/localizer";
 import { matchByBase, matchByBox, type Matcher } from "@boltsight/metrics";
@@ -80,11 +80,22 @@ async function openRenders(dir: string, model: ModelManifest): Promise<LabelledS
   };
 }
 
+/** An export of ours holds renders, and nothing in it says which a model was trained on. */
 export async function openLabelledSet(
   source: string,
   model: ModelManifest,
   objects?: Record<string, string>,
 ): Promise<LabelledSet> {
+  const set = await openAny(source, model, objects);
+  if (!isInExport(source)) return set;
+  return {
+    ...set,
+    isRendered: true,
+    warnings: [...set.warnings, "An export holds every render of its dataset, training images included."],
+  };
+}
+
+async function openAny(source: string, model: ModelManifest, objects?: Record<string, string>): Promise<LabelledSet> {
   if (!existsSync(source) || !statSync(source).isDirectory()) return openCoco(source);
   if (isDataset(source)) return openRenders(source, model);
   const coco = COCO_NAMES.map((name) => join(source, name)).find((path) => existsSync(path));

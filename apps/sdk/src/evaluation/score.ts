@@ -32,7 +32,7 @@ async function scaleFor(annotation: Annotation, set: LabelledSet, takesDepth: bo
   const byDepth = takesDepth && !sizeMm && (await readScaleOf(annotation, set));
   const workpieceMm = sizeMm ?? annotation.workpiece?.sizeMm;
   if (byDepth || workpieceMm) return byDepth || { workpieceMm };
-  return { points: (set.isRendered && referencePointsFor(annotation)) || undefined };
+  return { points: (annotation.faces && referencePointsFor(annotation)) || undefined };
 }
 
 /** The result, and for `geometric` on a plane, what it would be with each stage in turn replaced by the labels. */

@@ -21,6 +21,7 @@ export interface Drawing {
   pieces: Piece[];
   /** Null for a format that records no unit. */
   unitMm: number | null;
+  notes?: string[];
 }
 
 export type Reader = (bytes: Buffer, path: string) => Drawing | Promise<Drawing>;

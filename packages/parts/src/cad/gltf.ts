@@ -15,28 +15,35 @@ function valuesOf(accessor: Accessor, width: number, convert = (element: number[
   return values;
 }
 
+/** How each of glTF's modes makes triangles of a list of corners. Points and lines make none. */
+function trianglesOf(mode: number, corners: Uint32Array): Uint32Array {
+  if (mode === Primitive.Mode.TRIANGLES) return corners;
+  const picks = (at: number) =>
+    mode === Primitive.Mode.TRIANGLE_FAN ? [0, at + 1, at + 2] : [at, at + 1 + (at % 2), at + 2 - (at % 2)];
+  const count = mode > Primitive.Mode.TRIANGLES! ? Math.max(0, corners.length - 2) : 0;
+  return Uint32Array.from(Array.from({ length: count }, (_, at) => picks(at)).flat(), (at) => corners[at]!);
+}
+
 function piecesOf(node: Node): Piece[] {
   const matrix = new Matrix4().fromArray(node.getWorldMatrix());
   const primitives = node.getMesh()?.listPrimitives() ?? [];
-  return primitives
-    .filter((primitive) => primitive.getMode() === Primitive.Mode.TRIANGLES)
-    .map((primitive) => {
-      const [position, colours, uvs] = ["POSITION", "COLOR_0", "TEXCOORD_0"].map((name) =>
-        primitive.getAttribute(name),
-      );
-      const material = primitive.getMaterial();
-      const bytes = material?.getBaseColorTexture()?.getImage();
-      const stored = (primitive.getIndices()?.getArray() as Iterable<number> | undefined) ?? Array(position!.getCount()).keys();
-      // A mirroring node turns its triangles inside out.
-      const indices = matrix.determinant() < 0 ? Uint32Array.from(stored).reverse() : Uint32Array.from(stored);
-      return {
-        positions: valuesOf(position!, 3, (point) => new Vector3(...point).applyMatrix4(matrix).toArray()),
-        indices,
-        colour: material?.getBaseColorFactor().slice(0, 3).map(toDisplay) as Vec3 | undefined,
-        colours: colours ? valuesOf(colours, 3, (colour) => colour.map(toDisplay)) : undefined,
-        ...(bytes && uvs && { uvs: valuesOf(uvs, 2), texture: { bytes } }),
-      };
-    });
+  return primitives.map((primitive) => {
+    const [position, colours, uvs] = ["POSITION", "COLOR_0", "TEXCOORD_0"].map((name) => primitive.getAttribute(name));
+    const material = primitive.getMaterial();
+    const bytes = material?.getBaseColorTexture()?.getImage();
+    const stored =
+      (primitive.getIndices()?.getArray() as Iterable<number> | undefined) ?? Array(position!.getCount()).keys();
+    const indices = trianglesOf(primitive.getMode(), Uint32Array.from(stored));
+    // A mirroring node turns its triangles inside out.
+    if (matrix.determinant() < 0) indices.reverse();
+    return {
+      positions: valuesOf(position!, 3, (point) => new Vector3(...point).applyMatrix4(matrix).toArray()),
+      indices,
+      colour: material?.getBaseColorFactor().slice(0, 3).map(toDisplay) as Vec3 | undefined,
+      colours: colours ? valuesOf(colours, 3, (colour) => colour.map(toDisplay)) : undefined,
+      ...(bytes && uvs && { uvs: valuesOf(uvs, 2), texture: { bytes } }),
+    };
+  });
 }
 
 /** Some exporters leave a GLB's JSON short of the multiple of four bytes that the reader insists on. */

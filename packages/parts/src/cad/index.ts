@@ -82,7 +82,8 @@ function* pointsIn(positions: Float32Array): Generator<Vec3> {
 }
 
 async function load(path: string, { unit, mounted, reporter }: PartOptions): Promise<LoadedPart> {
-  const { pieces, unitMm: ownMm } = await readDrawing(path);
+  const { pieces, unitMm: ownMm, notes = [] } = await readDrawing(path);
+  for (const note of notes) reporter.note(`${path}: ${note}`);
   if (!pieces.some((piece) => cornerCountOf(piece) >= 3)) {
     throw new InputError("it holds no triangles; export the solid body, not a sketch or an empty scene");
   }
@@ -103,6 +104,7 @@ async function load(path: string, { unit, mounted, reporter }: PartOptions): Pro
   reporter.note(`${name}: ${sizeMm.map(short).join(" × ")} mm, ${source}`);
   const bounds = { centre: scale3(centre, unitMm), size: sizeMm };
   const model = await (mounted ? mountedModel(name, mesh) : looseModel(name, mesh, bounds));
+  if (mounted) reporter.note(`${name}: mounted, it stands ${short(model.sizeMm[2])} mm above the surface`);
   if (model.rests.length === 0) throw new InputError("it is flat, and rests on no face; export the solid body");
   return { model, textures: [...textures.values()], sizeMm };
 }

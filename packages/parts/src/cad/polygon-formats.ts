@@ -8,7 +8,8 @@ import { MTLLoader, type MaterialInfo } from "three/addons/loaders/MTLLoader.js"
 import { OBJLoader } from "three/addons/loaders/OBJLoader.js";
 import { PLYLoader } from "three/addons/loaders/PLYLoader.js";
 import { STLLoader } from "three/addons/loaders/STLLoader.js";
-import { toDisplay, type Piece, type Reader } from "./drawing.js";
+import { toDisplay, type Piece, type Reader, type Texture } from "./drawing.js";
+import { hasLargeFace, tidyObj } from "./faces.js";
 
 const arrayBufferOf = (bytes: Buffer) => new Uint8Array(bytes).buffer;
 
@@ -23,11 +24,15 @@ function pieceOf({ attributes: { position, color, uv }, index }: BufferGeometry)
 }
 
 /** Exporters often write a path of their own machine, so the bare name is looked for too. */
-function companionOf(path: string, name: string, what: string): string {
+function findCompanion(path: string, name: string): string | undefined {
   const places = [name.replaceAll("\\", "/"), win32.basename(name)].map((place) => join(dirname(path), place));
-  const found = places.find((place) => existsSync(place));
-  if (!found) throw new InputError(`its ${what} ${quote(name)} is missing; copy it into the same folder`);
-  return found;
+  return places.find((place) => existsSync(place));
+}
+
+function textureOf(path: string, name: string): Texture {
+  const found = findCompanion(path, name);
+  if (!found) throw new InputError(`its texture ${quote(name)} is missing; copy it into the same folder`);
+  return { path: found };
 }
 
 const STL = { headerBytes: 84, triangleBytes: 50 };
@@ -48,26 +53,32 @@ export const readPly: Reader = (bytes, path) => {
   const faces = Number(/^element face (\d+)/m.exec(header)?.[1] ?? 0);
   if (!header.startsWith("ply")) throw new InputError("it is not a PLY file; export it again");
   if (faces === 0) throw new InputError("it holds points but no faces; mesh the point cloud first");
+  if (hasLargeFace(bytes, header)) throw new InputError("it has faces of over four corners; export it triangulated");
   const piece = pieceOf(new PLYLoader().parse(arrayBufferOf(bytes)));
   if ((piece.indices?.length ?? piece.positions.length / 3) < 3 * faces) {
     throw new InputError("it is cut short; export it again");
   }
   const name = /^comment TextureFile (.*\S)/im.exec(header)?.[1];
-  const texture = name && piece.uvs ? { path: companionOf(path, name, "texture") } : undefined;
+  const texture = name && piece.uvs ? textureOf(path, name) : undefined;
   return { pieces: [{ ...piece, texture }], unitMm: null };
 };
 
 function lookOf(info: (MaterialInfo & { library: string }) | undefined): Pick<Piece, "colour" | "texture"> {
   const name = info?.map_kd?.replace(/^(-\w+(\s+([-\d.]+|on|off)(?=\s))+\s+)+/, "");
-  if (name) return { texture: { path: companionOf(info!.library, name, "texture") } };
+  if (name) return { texture: textureOf(info!.library, name) };
   return { colour: info?.kd as Vec3 | undefined };
 }
 
 export const readObj: Reader = async (bytes, path) => {
-  const text = new TextDecoder().decode(bytes).replaceAll("\t", " ");
+  const text = tidyObj(new TextDecoder().decode(bytes).replaceAll("\t", " "));
   const materials = new Map<string, MaterialInfo & { library: string }>();
+  const notes: string[] = [];
   for (const [, name] of text.matchAll(/^mtllib +(.*\S)/gm)) {
-    const library = companionOf(path, name!, "material file");
+    const library = findCompanion(path, name!);
+    if (!library) {
+      notes.push(`its material file ${quote(name)} is missing, so it has no colours of its own`);
+      continue;
+    }
     const { materialsInfo } = new MTLLoader().parse((await readTextFile(library)).replaceAll("\t", " "), "");
     for (const [material, info] of Object.entries(materialsInfo)) materials.set(material, { ...info, library });
   }
@@ -81,5 +92,5 @@ export const readObj: Reader = async (bytes, path) => {
       ...lookOf(materials.get([material].flat()[materialIndex]!.name)),
     }));
   });
-  return { pieces, unitMm: null };
+  return { pieces, unitMm: null, notes };
 };
