@@ -10,8 +10,8 @@ const MAX_HEIGHT_INTERVAL_MM = 3;
 const LIFT_ERROR = { ofLift: 0.08, ofWidth: 0.03 };
 const USUAL_LEAN_RAD = toRadians(0.6);
 const SIDEWAYS_HINT = 0.5;
-/** How closely a standing bolt's image points away from the camera's foot, and how much likelier that makes it one. */
-const UPRIGHT = { sigmaRad: toRadians(4), odds: 12 };
+/** How closely a standing bolt's image points away from the camera's foot. One that lies points anywhere. */
+const UPRIGHT_SIGMA_RAD = toRadians(4);
 /** Short of these odds, whether a part stands or lies is open, and its radius must reach the other position. */
 const SURE_ODDS = 9;
 
@@ -88,8 +88,11 @@ function oddsOfMounted({ mountedChance }: Sighting, view: View, ends: Ends, { ha
   const [toBase, toTip] = fromFoot(view, ends);
   const run = sub2(toTip, toBase);
   const offRad = Math.atan2(cross2(toBase, run), dot2(toBase, run));
-  const evidence = hasCamera ? UPRIGHT.odds * Math.exp(-0.5 * (offRad / UPRIGHT.sigmaRad) ** 2) || 0 : 0;
-  return (mountedChance * Math.max(1, evidence)) / (1 - mountedChance);
+  const density = Math.exp(-0.5 * (offRad / UPRIGHT_SIGMA_RAD) ** 2) / (UPRIGHT_SIGMA_RAD * Math.sqrt(2 * Math.PI));
+  const byGeometry = (hasCamera && 2 * Math.PI * density) || 0;
+  const byLooks = mountedChance / (1 - mountedChance);
+  // The network is surer of a photo than it has a right to be, so against geometry its word counts half.
+  return Math.max(byLooks, Math.max(byLooks, Math.sqrt(byLooks)) * byGeometry);
 }
 
 export function placePart(part: Sighting, frame: Frame, radiusScale: number): PlacedPart {
