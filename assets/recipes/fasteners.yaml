@@ -114,6 +114,7 @@ items:
   sizePx: [30, 140] # the scene is scaled for a part to look this long; null leaves it to workpiece.longSideMm
   ownColours: 0.8 # a file's colours and textures are kept, where it has any; otherwise it gets a finish
   crowd: 0 # things that stand close by each part, and often hide some of it
+  lookalikes: 0 # things of a part's size and colour, so that colour alone does not give it away
   catalogue: 0 # how many built-in made-up objects to use, item-01 onwards, each at most once in a scene
   target: null # the one of them that is in every scene, and that the RGB-D paper's models learn
 

@@ -33,7 +33,7 @@ camera:
   fovDeg: [35, 40]
   positionMm: [[-76, 76], [-457, -305], [305, 457]]
   rollDeg: [-2, 2]
-  aim: [{ share: 1, range: 0 }, { share: 1, range: [0, 0.15] }]
+  aim: [{ share: 1, range: 0 }, { share: 3, range: [0.1, 0.55] }] # a camera set up by hand is not aimed at the centre
   distortion: 0
 
 bolts:

@@ -34,8 +34,9 @@ bolts:
 
 items:
   count: [6, 11]
-  sizePx: [{ share: 3, range: [45, 90] }, { share: 1, range: [90, 150] }]
-  ownColours: 0.93
+  sizePx: [{ share: 3, range: [55, 110] }, { share: 1, range: [110, 170] }]
+  ownColours: 0.97
+  lookalikes: [4, 11]
   crowd: [{ share: 1, range: 0 }, { share: 3, range: [1, 4] }]
 
 clutter:
@@ -45,7 +46,7 @@ clutter:
   hiddenEdge: 0
 
 lights:
-  brightness: [0.7, 1.15]
+  brightness: [0.8, 1.25]
   shadow: [0.1, 0.55]
   surroundings: 0.6
   dappled: 0.15

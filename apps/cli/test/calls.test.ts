@@ -29,7 +29,7 @@ test.each([
   ["generate --shard 0/4", /I from 1 to N/],
   ["generate --out=", /cannot be empty/],
   ["train --minutes 1 --epochs 1", /cannot be used with/],
-  ["train --device tpu", /auto, cuda, cpu/],
+  ["train --device tpu", /auto, cuda, webgpu, cpu/],
   ["export data --format coco", /--out/],
 ])("a wrong call gets one line and exit 2: %s", async (line, message) => {
   const dir = scratchDir();

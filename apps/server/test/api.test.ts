@@ -112,7 +112,7 @@ describe("refusals", () => {
     ["a misspelt key", "workpeice=303x294", () => sample, 400, /"workpeice"/],
     ["a misnamed part", "", () => formOf({ file: sample }), 400, /"file".*image/],
     ["no image", "", () => formOf({ workpiece: size }), 400, /no part named "image"/],
-    ["depth", "", () => formOf({ image: sample, depth: sample }), 422, /"depth"/],
+    ["a photo as depth", "", () => formOf({ image: sample, depth: sample }), 422, /depth/],
     ["three points", "", () => formOf({ image: sample, points: JSON.stringify(points.slice(2)) }), 422, /points/],
     ["long points", "", () => formOf({ image: sample, points: " ".repeat(2 ** 20 + 1) }), 413, /points.*1 MB/],
     ["a bad calibration", "", () => formOf({ image: sample, camera: "nonsense" }), 422, /camera/],

@@ -23,7 +23,7 @@ test.each([
   ["no manifest", () => rm(join(model, "model.json")), /no model\.json here/],
   ["a later format", () => editManifest({ formatVersion: 2 }), /later release/],
   ["an unknown method", () => editManifest({ method: "magic" }), /method is "magic"/],
-  ["more classes than its networks know", () => editManifest({ classes: ["bolt", "nut"] }), /2 classes/],
+  ["more classes than its networks know", () => editManifest({ classes: ["bolt", "washer", "nut"] }), /3 classes/],
 ])("a model folder with %s is refused in one line", async (_, damage, message) => {
   await damage();
   const error = await createLocalizer({ model }).catch((caught) => caught);

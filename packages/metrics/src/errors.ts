@@ -1,7 +1,10 @@
 import type { Annotation, PartLabel } from "@boltsight/dataset";
 import type { Localization, LocatedPart } from "@boltsight/formats";
 import {
+  applyHomography,
   boxContains,
+  homographyBetween,
+  type Quad,
   clamp,
   distance2,
   dot3,
@@ -51,7 +54,16 @@ export function axisErrorDeg(part: LocatedPart, label: PartLabel): number | null
   return toDegrees(Math.acos(clamp(dot3(part.axis, label.axis) / length3(part.axis) / length3(label.axis), -1, 1)));
 }
 
-/** Whether an outline was accepted where the labels show another, or none. Corners out of frame are not compared. */
+/** The corners, and a grid between them, as shares of the workpiece's sides. */
+const PROBES = [0, 0.25, 0.5, 0.75, 1].flatMap((x, _, shares) => shares.map((y): Vec2 => [x, y]));
+const UNIT_SQUARE: Quad = [
+  [0, 0],
+  [1, 0],
+  [1, 1],
+  [0, 1],
+];
+
+/** Whether an outline was accepted where the labels show another, or none. Only what is in frame is compared. */
 export function hasWrongOutline(
   { workpiece, sizePx }: Annotation,
   found: Localization["workpiece"],
@@ -59,10 +71,12 @@ export function hasWrongOutline(
 ): boolean {
   if (!found || !workpiece) return found !== null;
   const [a, b, c, d] = workpiece.cornersPx;
-  const limitPx = tolerance * Math.max(distance2(a, c), distance2(b, d));
-  return workpiece.cornersPx.some(
-    (corner, index) => boxContains([0, 0, ...sizePx], corner) && distance2(corner, found.cornersPx[index]!) > limitPx,
-  );
+  const limitPx = tolerance * Math.min(Math.max(distance2(a, c), distance2(b, d)), Math.hypot(...sizePx));
+  const [labelled, ours] = [workpiece, found].map(({ cornersPx }) => homographyBetween(UNIT_SQUARE, cornersPx));
+  return PROBES.some((probe) => {
+    const pointPx = applyHomography(labelled!, probe);
+    return boxContains([0, 0, ...sizePx], pointPx) && distance2(pointPx, applyHomography(ours!, probe)) > limitPx;
+  });
 }
 
 export function hasCloseNeighbour(label: PartLabel, labels: PartLabel[]): boolean {

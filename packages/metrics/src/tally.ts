@@ -118,7 +118,7 @@ export class Tally {
 
   figures(): Figures {
     const { photos, labelled, found, falseAlarms, wrongOutlines } = this.counts;
-    const bounded = this.placements.filter(({ exactScale }) => !exactScale);
+    const bounded = this.placements.filter(({ exactScale, radiusMm }) => !exactScale && radiusMm > 0);
     const publishedMm = spreadOf(this.errors.published);
     const withinHalfInch = this.errors.published.filter((errorMm) => errorMm < HALF_INCH_MM).length;
     return {

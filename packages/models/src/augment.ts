@@ -26,7 +26,9 @@ const CHANNEL_ORDERS = [
 /** Another camera's take on the same patch: exposure, tone curve, colour and noise. Values stay in 0 to 255. */
 export function recolour(patch: Float32Array, channels: number, keepsHue: boolean, random: Random): void {
   const [first = 0, second = 1, third = 2] = !keepsHue && random.chance(0.1) ? random.pick(CHANNEL_ORDERS) : [];
-  const saturation = random.chance(keepsHue ? 0.02 : 0.12) ? 0 : random.between(keepsHue ? 0.7 : 0.5, 1.3);
+  const saturation = random.chance(keepsHue ? 0.02 : 0.12)
+    ? 0
+    : random.between(keepsHue ? 0.7 : 0.5, keepsHue ? 1.6 : 1.3);
   const exposure = random.chance(0.5) ? random.scale(0.35, 1.5) : 1;
   const tint = () => exposure * (saturation > 0 ? random.scale(0.93, 1.07) : 1);
   const [redGain, greenGain, blueGain] = [tint(), tint(), tint()];

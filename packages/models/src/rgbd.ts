@@ -1,23 +1,27 @@
 // The three regressors of Liang, Zhou and Zhang, "Object Localization with CNN".
 import type { RenderedAnnotation } from "@boltsight/dataset";
-import { add3, scale3, type Vec3 } from "@boltsight/geometry";
-import { encodeLocation, RGBD, rgbdFormat, rgbdView, viewAround } from "@boltsight/localizer/codec";
-import type { RgbdMethod, RgbdSetting } from "@boltsight/localizer/codec";
+import { add2, add3, scale2, scale3, type Vec2, type Vec3 } from "@boltsight/geometry";
+import type { Random } from "@boltsight/geometry/random";
+import { encodeLocation, patchFromPhoto, RGBD, rgbdFormat, rgbdView, viewAround } from "@boltsight/localizer/codec";
+import type { PatchShape, RgbdMethod, RgbdSetting, View } from "@boltsight/localizer/codec";
 import { InputError } from "@boltsight/runtime";
 import type { Architecture, Layers } from "./layers.js";
-import { term } from "./losses.js";
+import { crossEntropy, distanceLoss, term } from "./losses.js";
 import { MUON } from "./optimizer.js";
 import { trapezoid, type MethodPlan, type Survey } from "./plan.js";
-import type { Task } from "./task.js";
+import type { Example, Task } from "./task.js";
 import { VGGS, vggStages, type Vgg } from "./vgg.js";
 
 const BATCH_SIZE = 32;
 const DROPOUT = 0.5;
 /** What five pools leave of 299 pixels. */
 const MAP_SIDE = 9;
+const CELL_PX = 32;
+const CROP_CELLS = 4;
+const SHIFT_PX = 10;
 const DEPTH_SAMPLES = 20;
 /** With no stem before it, the first stages see every pixel, so these are narrower than the bolt paper's. */
-const SLIM: Vgg = { ...VGGS.slim!, stages: [4, 8, 16, 32, 16] };
+const SLIM: Vgg = { ...VGGS.slim!, stages: [8, 8, 16, 32, 16] };
 
 export type Setting = RgbdSetting & { target: string };
 
@@ -57,14 +61,11 @@ async function survey({ annotations, target, ...source }: Survey): Promise<Setti
   };
 }
 
-function rgbdTask(method: RgbdMethod, vgg: Vgg, setting: Setting, augments: boolean): Task {
-  const isParallel = method === "rgbd-parallel";
-  const format = rgbdFormat(method, setting);
+function trunkOf(method: RgbdMethod, vgg: Vgg): Architecture {
   const backbone = <T>(layers: Layers<T>, input: T, prefix = "") =>
     layers.pool(vggStages(layers, vgg, input, { prefix }));
-
-  const trunk: Architecture = (layers, patches) => {
-    if (!isParallel)
+  return (layers, patches) => {
+    if (method !== "rgbd-parallel")
       return { features: backbone(layers, layers.plain("toColour", patches, 3, { activation: "linear" })) };
     // Two frozen backbones are one and the same.
     const branches = ["", vgg.normalized ? "depth_" : ""].map((prefix, at) =>
@@ -72,6 +73,57 @@ function rgbdTask(method: RgbdMethod, vgg: Vgg, setting: Setting, augments: bool
     );
     return { features: layers.join(branches) };
   };
+}
+
+/** Mirrored at random, around a point of the photo. */
+function viewAt(
+  centrePx: Vec2,
+  { camera }: RenderedAnnotation,
+  setting: Setting,
+  shape: PatchShape,
+  random: Random,
+): View {
+  const { rightPx, downPx } = rgbdView(camera, setting);
+  return viewAround(centrePx, [random.pick([-1, 1]) * rightPx[0], 0], downPx, shape);
+}
+
+/**
+ * What ImageNet is to VGG16. From three numbers an image, a random backbone does not find out which item is meant,
+ * so it first learns to mark the target on crops of the items.
+ */
+function warmUpTask(method: RgbdMethod, setting: Setting): Task {
+  const format = { ...rgbdFormat(method, setting), width: CROP_CELLS * CELL_PX, height: CROP_CELLS * CELL_PX };
+  return {
+    format,
+    recolouring: "hue kept",
+    architecture: (layers, patches) => ({
+      heat: layers.head("heat", trunkOf(method, SLIM)(layers, patches).features!, [-3]),
+    }),
+    batchSize: BATCH_SIZE,
+    targetShapes: { heat: [CROP_CELLS, CROP_CELLS, 1] },
+
+    examples(annotation, random) {
+      const target = targetIn(annotation, setting.target);
+      if (!target) return [];
+      return [target, target, random.pick(annotation.parts), random.pick(annotation.parts)].map(({ basePx }) => {
+        const shiftPx = () => random.within(0.4 * format.width);
+        const view = viewAt(add2(basePx, [shiftPx(), shiftPx()]), annotation, setting, format, random);
+        const [x, y] = scale2(patchFromPhoto(view, target.basePx), 1 / CELL_PX);
+        // Bilinear weights, from which the position follows exactly.
+        const near = (cell: number, at: number) => Math.max(0, 1 - Math.abs(cell + 0.5 - at));
+        const heatAt = (_: number, cell: number) => near(cell % CROP_CELLS, x) * near(Math.floor(cell / CROP_CELLS), y);
+        return { view, encode: ({ heat }) => heat!.set(heat!.map(heatAt)) };
+      });
+    },
+
+    losses: (tf, { heat }, targets) => ({ heat: term(tf, 1, crossEntropy(tf, heat!, targets.heat!)) }),
+  };
+}
+
+function rgbdTask(method: RgbdMethod, vgg: Vgg, setting: Setting, regime: "published" | "quick" | "frozen"): Task {
+  const isParallel = method === "rgbd-parallel";
+  const format = rgbdFormat(method, setting);
+  const trunk = trunkOf(method, vgg);
   const top: Architecture = (layers, features) => {
     const first = layers.plain("fc1", features, 1024, {
       kernel: MAP_SIDE,
@@ -83,15 +135,17 @@ function rgbdTask(method: RgbdMethod, vgg: Vgg, setting: Setting, augments: bool
   };
   const whole: Architecture = (layers, patches) => top(layers, trunk(layers, patches).features!);
 
-  // A random frozen backbone would be no stand-in for a pretrained one, so `slim` trains.
+  // A random frozen backbone would be no stand-in for a pretrained one, so `slim` trains, here or in its warm-up.
   const isCached = isParallel && !vgg.normalized;
+  const hasFront = isCached || regime === "frozen";
   const batchSize = vgg.normalized || isCached ? BATCH_SIZE : 2;
+  const features = [MAP_SIDE, MAP_SIDE, (isParallel ? 2 : 1) * vgg.stages.at(-1)!];
   return {
     format,
-    recolouring: augments ? "hue kept" : "none",
-    architecture: isCached ? top : whole,
-    ...(isCached && { front: { architecture: trunk, shape: [MAP_SIDE, MAP_SIDE, 2 * vgg.stages.at(-1)!] } }),
-    ...(!vgg.normalized && { frozen: /^conv/ }),
+    recolouring: regime === "published" ? "none" : "hue kept",
+    architecture: hasFront ? top : whole,
+    ...(hasFront && { front: { architecture: trunk, shape: features } }),
+    frozen: hasFront ? /^(toColour|conv|depth_)/ : vgg.normalized ? undefined : /^conv/,
     graphs: { regressor: { architecture: whole, inputChannels: format.channels } },
     batchSize,
     batchesPerStep: BATCH_SIZE / batchSize,
@@ -100,38 +154,48 @@ function rgbdTask(method: RgbdMethod, vgg: Vgg, setting: Setting, augments: bool
     examples(annotation, random) {
       const part = targetIn(annotation, setting.target);
       if (!part) return [];
-      const { rightPx, downPx } = rgbdView(annotation.camera, setting);
-      const turn = augments ? random.pick([-1, 1]) : 1;
-      const [x, y, z] = part.cameraPositionMm;
-      return [
-        {
-          view: viewAround(annotation.camera.centrePx, [turn * rightPx[0], 0], downPx, format),
-          encode: ({ location }) => location!.set(encodeLocation([turn * x, y, z], setting)),
-          ...(isCached && { key: String(annotation.index) }),
-        },
-      ];
+      const { camera } = annotation;
+      const example = (view: View, positionMm: Vec3): Example => ({
+        view,
+        encode: ({ location }) => location!.set(encodeLocation(positionMm, setting)),
+        ...(isCached && { key: String(annotation.index) }),
+      });
+      if (regime === "published") return [example(rgbdView(camera, setting), part.cameraPositionMm)];
+      const shiftPx: Vec2 = [random.normal(SHIFT_PX), random.normal(SHIFT_PX)];
+      const view = viewAt(add2(camera.centrePx, shiftPx), annotation, setting, format, random);
+      const z = part.cameraPositionMm[2];
+      const [x, y] = shiftPx.map((px, axis) => part.cameraPositionMm[axis]! - (px * z) / camera.focalPx[axis]!) as Vec2;
+      return [example(view, [Math.sign(view.rightPx[0]) * x, y, z])];
     },
 
     losses: (tf, { location }, targets) => ({
-      location: term(tf, 1, tf.squaredDifference(location!, targets.location!)),
+      location:
+        regime === "published"
+          ? term(tf, 1, tf.squaredDifference(location!, targets.location!))
+          : term(tf, 1, distanceLoss(tf, location!, targets.location!)),
     }),
   };
 }
 
-/** As published, unless `slim` has a time to fit: it then trains with Muon, on mirrored and recoloured images too. */
+const PUBLISHED = {
+  optimizer: { kind: "adam", rate: 1e-4 },
+  paceAt: (progress: number) => (progress < 0.7 ? 1 : 0.1),
+  epochs: 10,
+} as const;
+const QUICK = { optimizer: MUON, paceAt: trapezoid };
+
+/** As published, unless `slim` has a time to fit: it then trains with Muon, on shifted and recoloured images too. */
 export const rgbdPlan = (method: RgbdMethod): MethodPlan<Setting> => ({
   backbones: Object.keys(VGGS),
   survey,
-  lanes({ backbone, timed }, setting) {
-    const isQuick = timed && backbone === "slim";
-    const task = rgbdTask(method, backbone === "slim" ? SLIM : VGGS[backbone]!, setting, isQuick);
-    const schedule = isQuick
-      ? { optimizer: MUON, paceAt: trapezoid }
-      : {
-          optimizer: { kind: "adam", rate: 1e-4 } as const,
-          paceAt: (progress: number) => (progress < 0.7 ? 1 : 0.1),
-          epochs: 10,
-        };
-    return [[{ network: "regressor", task, share: 1, ...schedule }]];
+  lanes({ backbone, timed, continues }, setting) {
+    const regressor = (regime: "published" | "quick" | "frozen") => ({
+      network: "regressor",
+      task: rgbdTask(method, backbone === "slim" ? SLIM : VGGS[backbone]!, setting, regime),
+    });
+    if (!timed || backbone !== "slim") return [[{ ...regressor("published"), ...PUBLISHED, share: 1 }]];
+    if (continues) return [[{ ...regressor("quick"), ...QUICK, share: 1 }]];
+    const warmUp = { network: "warm-up", task: warmUpTask(method, setting), ...QUICK, share: 0.6, isWarmUp: true };
+    return [[warmUp, { ...regressor("frozen"), ...QUICK, share: 0.4, follows: warmUp.network }]];
   },
 });

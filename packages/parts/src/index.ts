@@ -4,4 +4,4 @@ export * from "./item-catalogue.js";
 export * from "./model.js";
 export * from "./primitive.js";
 export * from "./shapes.js";
-export { pointsOf } from "./mesh.js";
+export { pointsOf, vertexCountOf } from "./mesh.js";

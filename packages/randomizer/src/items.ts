@@ -1,6 +1,6 @@
 import { add3, multiply3, rotationAboutZ, transform3 } from "@boltsight/geometry";
 import { attempt, repeat, type Random } from "@boltsight/geometry/random";
-import type { Model } from "@boltsight/parts";
+import { PAINT_STRIDE, type Model } from "@boltsight/parts";
 import { tint } from "./colour.js";
 import { sampleMaterial } from "./material.js";
 import { capsule } from "./plane.js";
@@ -12,8 +12,13 @@ import { sampleWear } from "./weather.js";
 
 /** A part that would look smaller is left to the scenes that are scaled for it. */
 const LEAST_PX = 8;
+const DARK = 0.25;
 
 export const longestMmOf = ({ sizeMm }: Model): number => Math.max(...sizeMm);
+
+const isDark = (paint: number[]) =>
+  paint.reduce((sum, value, at) => sum + (at % PAINT_STRIDE < 3 ? value : 0), 0) <
+  (3 * DARK * paint.length) / PAINT_STRIDE;
 
 function itemMaterial(model: Model, { items, bolts }: Recipe, stock: Stock, random: Random): Material {
   const featureMm = Math.min(...model.sizeMm);
@@ -29,8 +34,10 @@ function itemMaterial(model: Model, { items, bolts }: Recipe, stock: Stock, rand
     return { ...plated, ...wear };
   }
   // A scan's colours are often darker than the part, as they hold the scanner's light.
-  const gain = random.scale(0.8, 1.35);
-  const colour = tint(random, 0.06).map((value) => value * gain) as Rgb;
+  // The darker they are, the less they say of its brightness and hue.
+  const doubt = isDark(model.mesh.paint) ? 2.5 : 1;
+  const gain = random.scale(0.8, 1 + 0.35 * doubt);
+  const colour = tint(random, 0.06 * doubt).map((value) => value * gain) as Rgb;
   const gloss = random.between(0, 0.6);
   return {
     ...plated,

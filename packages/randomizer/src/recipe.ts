@@ -161,6 +161,7 @@ export const recipeSchema = (catalogue: Catalogue) =>
       sizePx: spread(4, MAX_SIDE_PX).nullable(),
       ownColours: chance,
       crowd: count(10),
+      lookalikes: count(50),
       catalogue: z.int().min(0).max(99),
       target: z.string().nullable(),
     }),

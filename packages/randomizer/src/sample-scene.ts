@@ -17,7 +17,7 @@ import type { Scene, Surface } from "./scene.js";
 import { Stage, type Level } from "./stage.js";
 import type { Stock } from "./stock.js";
 import { meanColour } from "./surface.js";
-import { sampleCrowd, sampleFittings, sampleThings } from "./things.js";
+import { sampleCrowd, sampleFittings, sampleLookalikes, sampleThings } from "./things.js";
 import { ownPrint, samplePrint, surfaceWear } from "./weather.js";
 
 /** Sizes the workpiece, and so the whole view, for one of the parts to look `items.sizePx` long. */
@@ -84,6 +84,7 @@ export function sampleScene(whole: Recipe, stock: Stock, seed: number, index: nu
   const { textures = [] } = stock;
   const things = [
     ...sampleThings(recipe.clutter, textures, stage, random("things")),
+    ...sampleLookalikes(recipe.items.lookalikes, parts, stock.models ?? [], stage, random("lookalikes")),
     ...sampleCrowd(
       recipe.items.crowd,
       parts.filter(({ bulk }) => bulk),

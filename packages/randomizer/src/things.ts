@@ -1,12 +1,12 @@
-import { lerp2, sub2, type Vec2, type Vec3 } from "@boltsight/geometry";
+import { lerp2, scale3, sub2, type Vec2, type Vec3 } from "@boltsight/geometry";
 import { attempt, repeat, type Random, type Spread } from "@boltsight/geometry/random";
-import type { Primitive } from "@boltsight/parts";
+import { PAINT_STRIDE, vertexCountOf, type Model, type Primitive } from "@boltsight/parts";
 import { anyPaint, footprintOf, standing } from "./clutter.js";
-import { grey, workshopColour } from "./colour.js";
+import { grey, tint, workshopColour } from "./colour.js";
 import { mattMaterial } from "./material.js";
 import { capsule, offsetBy, tippedPose } from "./plane.js";
 import type { Recipe } from "./recipe.js";
-import type { Material, Part, Plate, Solid } from "./scene.js";
+import type { Material, Part, Plate, Rgb, Solid } from "./scene.js";
 import type { Level, Stage } from "./stage.js";
 import { galleryPicture, sampleWear } from "./weather.js";
 
@@ -34,13 +34,13 @@ function thingMaterial(sizeMm: number, textures: number[], random: Random): Mate
 function sampleThing(
   lengthMm: number,
   anyPlace: (radiusMm: number) => [Level, Vec2 | null],
-  textures: number[],
+  anyMaterial: () => Material,
   stage: Stage,
   random: Random,
 ): Solid | null {
   const sizeMm: Vec3 = [lengthMm, lengthMm * random.between(0.35, 1), lengthMm * random.between(0.25, 1.2)];
   const shape = { type: "item", seed: FIRST_SEED + random.integer(0, 1e9), sizeMm } as const;
-  const material = thingMaterial(lengthMm, textures, random);
+  const material = anyMaterial();
   return attempt(8, (): Solid | null => {
     const [[level, centreMm], angleRad] = [anyPlace(sizeMm[1] * Math.SQRT1_2), random.angle()];
     if (!centreMm) return null;
@@ -53,15 +53,42 @@ function sampleThing(
   });
 }
 
+function anywhere(stage: Stage, random: Random): [Level, Vec2 | null] {
+  const level = stage.anyLevel(0.88, random);
+  return [level, stage.anyPoint(level, random)];
+}
+
 /** Made-up objects, heaped on whatever ground is left. They may run into each other, as a muddle appears to. */
 export function sampleThings(recipe: Recipe["clutter"], textures: number[], stage: Stage, random: Random): Solid[] {
-  const anywhere = (): [Level, Vec2 | null] => {
-    const level = stage.anyLevel(0.88, random);
-    return [level, stage.anyPoint(level, random)];
-  };
-  return repeat(random.count(recipe.things), () =>
-    sampleThing(stage.spanMm * random.draw(recipe.thingSize), anywhere, textures, stage, random),
-  );
+  return repeat(random.count(recipe.things), () => {
+    const lengthMm = stage.spanMm * random.draw(recipe.thingSize);
+    const material = () => thingMaterial(lengthMm, textures, random);
+    return sampleThing(lengthMm, () => anywhere(stage, random), material, stage, random);
+  });
+}
+
+/** A mesh part's material, with the colour or the texture of one of its vertices all over. */
+function materialLike({ material }: Part, { mesh }: Model, lengthMm: number, random: Random): Material {
+  if (!material.ownPaint) return material;
+  const at = Math.floor(random.next() * vertexCountOf(mesh)) * PAINT_STRIDE;
+  const [cast, picture] = [tint(random, 0.12), mesh.paint![at + 5]!];
+  const colour = material.colours[0].map(
+    (value, channel) => value * cast[channel]! * mesh.paint![at + channel]!,
+  ) as Rgb;
+  const wrap = picture >= 0 && { wrap: { picture, widthMm: lengthMm * random.scale(1, 4) } };
+  return { ...material, colours: [colour, scale3(colour, random.between(0.7, 1))], ownPaint: false, ...wrap };
+}
+
+/** Things that have a mesh part's size and colour, but not its shape. */
+export function sampleLookalikes(count: Spread, parts: Part[], models: Model[], stage: Stage, random: Random): Solid[] {
+  return repeat(random.count(count), () => {
+    const part = random.pick(parts);
+    if (part?.shape.type !== "model") return null;
+    const model = models[part.shape.model]!;
+    const lengthMm = Math.max(...model.sizeMm) * random.scale(0.5, 1.4);
+    const material = () => materialLike(part, model, lengthMm, random);
+    return sampleThing(lengthMm, () => anywhere(stage, random), material, stage, random);
+  });
 }
 
 /** Things of a mesh part's own size that stand close by it, mostly on the camera's side. */
@@ -73,9 +100,10 @@ export function sampleCrowd(crowd: Spread, parts: Part[], textures: number[], st
       const angleRad = Math.atan2(y, x) + random.normal(random.pick([0.5, 2]));
       return [plate, offsetBy(centreMm, angleRad, radiusMm + random.between(0.56 * sizeMm[1], 0.75 * sizeMm[0]))];
     };
-    return repeat(random.count(crowd), () =>
-      sampleThing(Math.max(...sizeMm) * random.scale(0.5, 1.5), beside, textures, stage, random),
-    );
+    return repeat(random.count(crowd), () => {
+      const lengthMm = Math.max(...sizeMm) * random.scale(0.5, 1.5);
+      return sampleThing(lengthMm, beside, () => thingMaterial(lengthMm, textures, random), stage, random);
+    });
   });
 }
 

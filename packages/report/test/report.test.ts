@@ -112,7 +112,7 @@ test("the report stands alone, fits a phone, and keeps names as text", async () 
     })),
   ).toEqual({
     scripts: 0,
-    charts: 4,
+    charts: 6,
     pictures: [400, 400],
     overflows: false,
     text: expect.stringMatching(/<script>document[^]*0\.50 mm off/),

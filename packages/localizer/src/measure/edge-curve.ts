@@ -8,6 +8,8 @@ export interface EdgeCurve {
   pointsPx: [Vec2, Vec2, Vec2];
   /** The Cholesky factor of their covariance across the edge. */
   noisePx: number[][];
+  /** The first and last of the points. */
+  endsPx: [Vec2, Vec2];
 }
 
 /** The error that a whole edge shares, in units of its points' sigma: a shift, a tilt and a bow. */
@@ -97,5 +99,6 @@ export function fitEdgeCurve(points: EdgePoint[]): EdgeCurve | null {
   return {
     pointsPx: [pointAt(NODES[0]), pointAt(NODES[1]), pointAt(NODES[2])],
     noisePx: choleskyFactor(NODES.map((a) => NODES.map((b) => between(a, b)))),
+    endsPx: [start, end],
   };
 }

@@ -6,7 +6,7 @@ import { fitEdgeCurve, type EdgeCurve } from "./edge-curve.js";
 import { SAME_FRAME, viewsOf, type Frame, type Refusal } from "./frame.js";
 import { solveLower } from "./least-squares.js";
 import { applyCalibration, type Lens, type Optics } from "./lens.js";
-import { fitPlane, type PlaneEvidence, type PlaneFit } from "./plane-fit.js";
+import { fitPlane, type PlaneEvidence, type PlaneFit, type PlaneMap } from "./plane-fit.js";
 import { recoverPinhole } from "./viewpoint.js";
 
 const MIN_TIE_MARGIN_DEG = 5;
@@ -14,6 +14,8 @@ const MIN_TIE_MARGIN_DEG = 5;
 const EXPECTED_COST = 6;
 /** An edge that strays from its line by more than this share of its length, lens removed, is a cable or the like. */
 const MAX_BOW = 0.006;
+/** Of each edge, where the outline needs an unusual camera. A shorter piece is likelier some other line. */
+const MIN_TRACED_SHARE = 0.45;
 
 function meet({ pointsPx: [a, , b] }: EdgeCurve, { pointsPx: [c, , d] }: EdgeCurve): Vec2 {
   return lerp2(a, b, cross2(sub2(c, a), sub2(d, c)) / cross2(sub2(b, a), sub2(d, c)));
@@ -70,6 +72,12 @@ function isBowed({ pointsPx, noisePx }: EdgeCurve, lens: Lens): boolean {
   return bowPx > Math.max(MAX_BOW * distance2(start, end), 5 * noisePx[0]![0]!);
 }
 
+function tracedShare({ endsPx }: EdgeCurve, sidePx: [Vec2, Vec2], { planeFromIdeal }: PlaneMap): number {
+  const lengthMm = ([start, end]: [Vec2, Vec2]) =>
+    distance2(applyHomography(planeFromIdeal, start), applyHomography(planeFromIdeal, end));
+  return lengthMm(endsPx) / lengthMm(sidePx);
+}
+
 /** The pixel of the photo that shows an ideal one. */
 function throughLens(idealPx: Vec2, lens: Lens, { calibration }: Optics): Vec2 {
   let pointPx = idealPx;
@@ -109,7 +117,10 @@ export function workpieceFrame({ edges, contested }: Edges, sizeMm: Vec2, optics
   const unsure = {
     problem: `an edge may be a line beside the workpiece, as the outline fits ${given} only roughly. ${remedy}`,
   };
-  if (contested && !close) return unsure;
+  const isScant = sidesOf(roughCornersPx).some(
+    (side, i) => tracedShare(curves[i]!, side, map.nominal) < MIN_TRACED_SHARE,
+  );
+  if ((contested || isScant) && !close) return unsure;
   const warnings: string[] = [];
   if (optics.calibration) {
     const { verdict, stretch, cornerDeg } = checkShape(map, pinhole.nominal);

@@ -6,12 +6,12 @@ import { HALVE, merge, residual } from "../layers.js";
 import { crossEntropy, term } from "../losses.js";
 import type { Random } from "@boltsight/geometry/random";
 import type { Example, Targets, Task } from "../task.js";
-import { centreOf, falseAlarms, isLearnable, sizePxOf } from "./parts.js";
+import { centreOf, falseAlarms, isLearnable, missedParts, sizePxOf } from "./parts.js";
 
 const SIDE = 64;
 const CELLS = SIDE / DETECTOR.stride;
 const format = detectorFormat(SIDE, SIDE);
-const PER_IMAGE = { parts: 9, anywhere: 6, falseAlarms: 10 };
+const PER_IMAGE = { parts: 9, missed: 4, anywhere: 6, falseAlarms: 10 };
 const HEAT_SIGMA = 2.8;
 
 function encode({ parts, sizePx }: RenderedAnnotation, view: View, { heat, ignored, vote, voteWeight }: Targets): void {
@@ -82,10 +82,11 @@ export const detectorTask: Task = {
   examples(annotation, random, candidates): Example[] {
     const [width, height] = annotation.sizePx;
     const parts = random.shuffle(annotation.parts.filter(isLearnable)).slice(0, PER_IMAGE.parts);
+    const missed = missedParts(candidates, annotation.parts).slice(0, PER_IMAGE.missed);
     const mistakes = falseAlarms(candidates, annotation.parts).slice(0, PER_IMAGE.falseAlarms);
     const anywhere = (): Vec2 => [random.between(0, width), random.between(0, height)];
     return [
-      ...parts.map((part) => viewNear(centreOf(part), sizePxOf(part), random)),
+      ...[...parts, ...missed, ...missed].map((part) => viewNear(centreOf(part), sizePxOf(part), random)),
       ...mistakes.map(({ centrePx, sizePx }) => viewNear(centrePx, sizePx, random)),
       ...Array.from({ length: PER_IMAGE.anywhere }, () => viewNear(anywhere(), random.scale(6, 90), random)),
     ].map((view) => ({ view, encode: (targets) => encode(annotation, view, targets) }));

@@ -34,7 +34,7 @@ const NEW_PARTS_PACE = 0.7;
 function shareOut({ timed, continues, meshes }: Brief): Shares[] {
   const inTurn = { detector: 0.2, inspector: 0.8, judge: 0.25 };
   // A trained model finds workpieces already, and scenes made for meshes show few.
-  if (continues && meshes) return timed ? [{ inspector: 1 }, { detector: 0.6, judge: 0.4 }] : [inTurn];
+  if (continues && meshes) return timed ? [{ inspector: 0.74, judge: 0.26 }, { detector: 1 }] : [inTurn];
   if (continues && timed)
     return [
       { inspector: 0.8, judge: 0.2 },

@@ -28,3 +28,11 @@ export function partMeantBy(
 /** Most confident first, as candidates come. */
 export const falseAlarms = (candidates: Candidate[], parts: RenderedPart[]): Candidate[] =>
   candidates.filter((candidate) => partMeantBy(candidate, parts) === "nothing");
+
+const SURE_SCORE = 0.5;
+
+/** Parts that the detector was shown and is not sure of. Left to chance, an easy class would take half of the work. */
+export function missedParts(candidates: Candidate[], parts: RenderedPart[]): RenderedPart[] {
+  const found = new Set(candidates.filter(({ score }) => score > SURE_SCORE).map((it) => partMeantBy(it, parts)));
+  return candidates.length > 0 ? parts.filter((part) => part.visibleFraction >= 0.5 && !found.has(part)) : [];
+}

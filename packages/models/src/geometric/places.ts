@@ -3,7 +3,7 @@ import { add2, scale2, type Vec2 } from "@boltsight/geometry";
 import { repeat, type Random } from "@boltsight/geometry/random";
 import { viewAround, type Candidate, type PatchShape, type View } from "@boltsight/localizer/codec";
 import { randomAxes, randomStretch } from "../augment.js";
-import { centreOf, falseAlarms, isLearnable, partMeantBy, sizePxOf } from "./parts.js";
+import { centreOf, falseAlarms, isLearnable, missedParts, partMeantBy, sizePxOf } from "./parts.js";
 
 /** As far off as the detector's candidates are, and now and then much further. */
 function jitter({ centrePx, sizePx, score }: Candidate, random: Random): Candidate {
@@ -40,7 +40,10 @@ export function closeups(
   candidates: Candidate[],
   random: Random,
 ): { view: View; part: RenderedPart | null }[] {
-  const truths = random.shuffle(parts.filter(isLearnable)).slice(0, perImage.parts);
+  const truths = [
+    ...random.shuffle(parts.filter(isLearnable)).slice(0, perImage.parts),
+    ...missedParts(candidates, parts).slice(0, perImage.parts / 2),
+  ];
   const mistakes = falseAlarms(candidates, parts).slice(0, perImage.falseAlarms);
   const anywhere: Vec2 = [random.between(0, sizePx[0]), random.between(0, sizePx[1])];
   const places: Candidate[] = [
