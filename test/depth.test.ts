@@ -20,6 +20,7 @@ const RECIPE = {
     kinds: { hex: 1 },
     sizes: ["M8"],
     finishes: { zinc: 1 },
+    proud: 0,
     loose: 0,
     onTable: 0,
     neighbour: 0,

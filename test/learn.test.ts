@@ -29,7 +29,7 @@ test("learn goes from two CAD files to a model, a report and drawn photos, and a
   expect([code, stderr]).toEqual([0, expect.stringContaining("bracket: 60 × 30 × 43 mm")]);
   expect(stdout).toContain("(renders, not photos)");
   expect(readFileSync(join(dir, "model", "report.html"), "utf8")).toContain("Real photos will score lower");
-  expect(readdirSync(join(dir, "model", "photos"))).toContain("one.png");
+  expect(readdirSync(join(dir, "model", "photos"))).toContain("one.annotated.png");
 
   const [learned, shipped] = [await createLocalizer({ model: join(dir, "model") }), await createLocalizer()];
   await Promise.all([learned.close(), shipped.close()]);

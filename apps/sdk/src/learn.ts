@@ -75,6 +75,7 @@ async function learnInto({ parts, out, minutes = DEFAULT_MINUTES, ...options }: 
   ) {
     throw new InputError(`${out} holds something other than a run of learn; choose an empty --out`);
   }
+  if (photos !== undefined && !existsSync(photos)) throw new InputError(`${photos}: no such folder of photos`);
   const listed = photos === undefined ? [] : await listPhotos([photos]);
   if (listed[0] && typeof listed[0] !== "string") throw new InputError(listed[0].error);
 
