@@ -1,6 +1,9 @@
 import type { Photo } from "@boltsight/formats";
 import {
+  add2,
   boxContains,
+  clamp,
+  scale2,
   distance2,
   dot2,
   lerp2,
@@ -116,6 +119,30 @@ const INNER_SHARE = { faint: 0.2, clear: 0.5 };
 /** In strip pixels. Rows of holes and wood grain are softer than this. */
 const INNER_SIGMA = { faint: 0.4, clear: 0.24 };
 
+const PROFILE = { stations: 41, reach: 3 };
+/** In levels of 255. */
+const MIN_INNER_CONTRAST = 6;
+
+/** How much the colour changes across a line along most of its length. A row of holes, or JPEG's blocks, give little. */
+function contrastAcross(curve: EdgeCurve, { width, height, data }: Photo, stepPx: number): number {
+  const stations = Array.from({ length: PROFILE.stations }, (_, at) =>
+    curve.pointAt((1.8 * at) / (PROFILE.stations - 1) - 0.9),
+  );
+  const levelAt = (pointPx: Vec2, steps: number, channel: number) => {
+    const [x, y] = add2(pointPx, scale2(curve.outward, steps * stepPx));
+    return data[(clamp(Math.floor(y), 0, height - 1) * width + clamp(Math.floor(x), 0, width - 1)) * 3 + channel]!;
+  };
+  const inPhoto = stations.filter((pointPx) => boxContains([0, 0, width, height], pointPx));
+  let most = 0;
+  for (let steps = 1 - PROFILE.reach; steps <= PROFILE.reach; steps++) {
+    for (const channel of [0, 1, 2]) {
+      const changes = inPhoto.map((at) => levelAt(at, steps, channel) - levelAt(at, -PROFILE.reach, channel));
+      most = Math.max(most, Math.abs(changes.sort((a, b) => a - b)[changes.length >> 1] ?? 0));
+    }
+  }
+  return most;
+}
+
 /**
  * Whether a second edge runs inside one of these. The outer may then be the bottom of the workpiece's side,
  * a shadow or a seam in the table, and nothing here says which of the two is the face's.
@@ -141,7 +168,8 @@ export async function findEdgeWithin(
       INNER_SHARE.faint,
     );
     for (const edge of inner.filter((edge) => edge !== null)) {
-      if (edge.share >= INNER_SHARE.clear && doubt(edge) < INNER_SIGMA.clear * stepPx) return "clear";
+      const isSharp = edge.share >= INNER_SHARE.clear && doubt(edge) < INNER_SIGMA.clear * stepPx;
+      if (isSharp && contrastAcross(edge.curve, pyramid.photo, stepPx) >= MIN_INNER_CONTRAST) return "clear";
       if (doubt(edge) < INNER_SIGMA.faint * stepPx) found = "faint";
     }
   }
