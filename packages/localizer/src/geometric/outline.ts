@@ -29,7 +29,7 @@ function isPaddingBorder({ curve, points }: TracedEdge, { width, height, data }:
 
 /** Outwards from a traced edge, as shares of its length: where the true one would lie if this is a bar's near side. */
 const BURIED_REACHES = [0, 0.025, 0.05, 0.08, 0.11, 0.15];
-const BURIED_CHANCE = 0.3;
+const BURIED_CHANCE = 0.4;
 
 /** Whether the line is the side of something that lies along the real edge, which the strips alone cannot tell. */
 function isBuried({ curve, points }: TracedEdge, buriedAt: (pointPx: Vec2) => number): boolean {
