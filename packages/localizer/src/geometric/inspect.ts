@@ -6,6 +6,7 @@ import type { View } from "../codec/patch.js";
 import type { Pyramid } from "../codec/pyramid.js";
 import type { Network } from "../network.js";
 import type { Sighting } from "../observation.js";
+import { amongCompany } from "./company.js";
 import { axisMiddle, oneOfEach, sizeOf, withoutRepeats } from "./duplicates.js";
 import { judgeParts, type Court } from "./judge.js";
 
@@ -98,14 +99,11 @@ export async function inspectParts(
     }),
   );
   const judged = court ? await withVerdicts(court, pyramid, inspected) : inspected;
-  return oneOfEach(
-    judged
-      .filter(({ score }) => score >= minScore)
-      .map(({ classChances, ...sighting }) => ({
-        ...sighting,
-        class: classes[classChances.indexOf(Math.max(...classChances))]!,
-      })),
-  );
+  const classed = judged.map(({ classChances, ...sighting }) => ({
+    ...sighting,
+    class: classes[classChances.indexOf(Math.max(...classChances))]!,
+  }));
+  return oneOfEach(amongCompany(classed).filter(({ score }) => score >= minScore));
 }
 
 /** How many classes an inspector tells apart, which only its output shows. */
