@@ -41,7 +41,7 @@ export interface LearnResult {
 
 const DEFAULT_MINUTES = 15;
 const DATASET_FOLDER = "dataset";
-/** One browser draws these in about a seventh of a minute. */
+/** One browser draws these in about a fifth of a minute. */
 const RENDERS_PER_WORKER_MINUTE = 90;
 const RENDERS = { least: 40, most: 40_000 };
 /** What is kept back for the report and the photos. */
