@@ -64,7 +64,7 @@ export async function packageModel(
     method: run.method,
     classes: target === undefined ? brief.classes : [target],
     threshold: THRESHOLD,
-    ...(job.setting ? { setting } : { radiusScale: 1 }),
+    ...(job.setting ? { setting } : { radiusScale: 1, comesInSets: !brief.meshes }),
     files: await writeNetworks(job, start),
     ...origin,
   } as ModelManifest;

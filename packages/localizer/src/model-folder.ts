@@ -38,6 +38,8 @@ const geometricSchema = common.extend({
   /** These stretch the propagated error bar so that it holds 95% of held-out renders' errors. */
   radiusScale: z.number().positive(),
   depthRadiusScale: z.number().positive().optional(),
+  /** Whether its parts come in sets of one size, as fasteners do, so that a lone doubtful one is less likely. */
+  comesInSets: z.boolean(),
 });
 
 const paperSchema = common.extend({

@@ -96,9 +96,10 @@ function warmUpTask(method: RgbdMethod, setting: Setting): Task {
   return {
     format,
     recolouring: "hue kept",
-    architecture: (layers, patches) => ({
-      heat: layers.head("heat", trunkOf(method, SLIM)(layers, patches).features!, [-3]),
-    }),
+    architecture(layers, patches) {
+      const features = trunkOf(method, SLIM)(layers, patches).features!;
+      return { features, heat: layers.head("heat", features, [-3]) };
+    },
     batchSize: BATCH_SIZE,
     targetShapes: { heat: [CROP_CELLS, CROP_CELLS, 1] },
 
@@ -116,7 +117,11 @@ function warmUpTask(method: RgbdMethod, setting: Setting): Task {
       });
     },
 
-    losses: (tf, { heat }, targets) => ({ heat: term(tf, 1, crossEntropy(tf, heat!, targets.heat!)) }),
+    losses: (tf, { heat, features }, targets) => ({
+      heat: term(tf, 1, crossEntropy(tf, heat!, targets.heat!)),
+      // The share of activity off the target. Connected layers would have to learn to ignore it in each cell apart.
+      quiet: tf.div(tf.sum(tf.mul(features!, tf.sub(1, tf.sign(targets.heat!)))), tf.add(tf.sum(features!), 1e-3)),
+    }),
   };
 }
 

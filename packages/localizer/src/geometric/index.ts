@@ -28,7 +28,7 @@ export async function geometricPipeline(networks: Networks, manifest: GeometricM
     const candidates = await proposeParts(detector!, pyramid, MIN_CANDIDATE_SCORE);
     return {
       sizePx: [photo.width, photo.height],
-      parts: await inspectParts(examiners, pyramid, candidates, classes, options.minScore ?? threshold),
+      parts: await inspectParts(examiners, pyramid, candidates, manifest, options.minScore ?? threshold),
       outline: options.outline ? await findOutline({ outline: outline!, edge: edge! }, pyramid) : null,
     };
   }

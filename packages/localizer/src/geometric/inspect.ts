@@ -4,6 +4,7 @@ import type { Candidate } from "../codec/detector.js";
 import { decodeSighting, INSPECTOR, inspectorFormat, inspectorView, type Look } from "../codec/inspector.js";
 import type { View } from "../codec/patch.js";
 import type { Pyramid } from "../codec/pyramid.js";
+import type { GeometricManifest } from "../model-folder.js";
 import type { Network } from "../network.js";
 import type { Sighting } from "../observation.js";
 import { amongCompany } from "./company.js";
@@ -67,7 +68,7 @@ export async function inspectParts(
   { inspector, court }: { inspector: Network; court: Court | undefined },
   pyramid: Pyramid,
   candidates: Candidate[],
-  classes: string[],
+  { classes, comesInSets }: Pick<GeometricManifest, "classes" | "comesInSets">,
   minScore: number,
 ): Promise<Sighting[]> {
   const sight = async (views: View[]) =>
@@ -103,7 +104,7 @@ export async function inspectParts(
     ...sighting,
     class: classes[classChances.indexOf(Math.max(...classChances))]!,
   }));
-  return oneOfEach(amongCompany(classed).filter(({ score }) => score >= minScore));
+  return oneOfEach((comesInSets ? amongCompany(classed) : classed).filter(({ score }) => score >= minScore));
 }
 
 /** How many classes an inspector tells apart, which only its output shows. */
