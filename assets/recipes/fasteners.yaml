@@ -116,7 +116,7 @@ items:
   crowd: 0 # things that stand close by each part, and often hide some of it
   lookalikes: 0 # things of a part's size and colour, so that colour alone does not give it away
   catalogue: 0 # how many built-in made-up objects to use, item-01 onwards, each at most once in a scene
-  target: null # the one of them that is in every scene, and that the RGB-D paper's models learn
+  target: null # the one of them that is in every scene, wholly in view, and that the RGB-D paper's models learn
 
 clutter:
   distractors: [{ share: 1, range: 0 }, { share: 1, range: [1, 6] }] # of about a bolt's size

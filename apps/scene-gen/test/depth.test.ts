@@ -113,9 +113,13 @@ test("a depth past 16 bits is an error, and no wrapped image is written", async 
   );
 });
 
-test("a dataset keeps its meshes, and every scene holds its target once", async () => {
+test("a dataset keeps its meshes, and every scene holds its target once, wholly in view", async () => {
   const { dataset } = await render({ extends: "rgbd-tabletop", items: { catalogue: 12 } });
   expect(JSON.parse(readFileSync(join(dataset.dir, "meshes.json"), "utf8")).models).toHaveLength(12);
-  for (const { parts } of await dataset.readShard(0))
-    expect(parts.filter((part) => part.class === "item-01")).toHaveLength(1);
+  for (const { parts, sizePx } of await dataset.readShard(0)) {
+    const targets = parts.filter((part) => part.class === "item-01");
+    expect(targets).toHaveLength(1);
+    const [left, top, width, height] = targets[0].fullBoxPx;
+    expect(Math.min(left, top, sizePx[0] - left - width, sizePx[1] - top - height)).toBeGreaterThanOrEqual(0);
+  }
 });

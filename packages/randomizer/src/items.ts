@@ -66,13 +66,14 @@ export function placeItems(recipe: Recipe, stock: Stock, stage: Stage, random: R
     if (longestMmOf(model) < LEAST_PX * stage.mmPerPx) return [];
     const rest = random.weighted(model.rests, ({ share }) => share);
     const material = itemMaterial(model, recipe, stock, random);
-    const part = attempt(60, (): Part | null => {
+    const place = (mustShowWhole: boolean): Part | null => {
       const level = stage.anyLevel(model.mounted ? 0 : recipe.bolts.onTable, random);
       const [centreMm, angleRad] = [stage.anyPoint(level, random), random.angle()];
       if (!centreMm) return null;
       const [footprint, surfaceMm] = [capsule(centreMm, angleRad, rest.reachMm, rest.radiusMm), stage.heightOf(level)];
-      if (!stage.canDraw(footprint, surfaceMm, surfaceMm + rest.sizeMm[2]) || !stage.claim(footprint, level))
-        return null;
+      const topMm = surfaceMm + rest.sizeMm[2];
+      if (mustShowWhole && !stage.showsWhole(footprint, surfaceMm, topMm)) return null;
+      if (!stage.canDraw(footprint, surfaceMm, topMm) || !stage.claim(footprint, level)) return null;
       const turn = rotationAboutZ(angleRad);
       const translationMm = add3(transform3(turn, rest.translationMm), [...centreMm, surfaceMm]);
       return {
@@ -84,7 +85,8 @@ export function placeItems(recipe: Recipe, stock: Stock, stage: Stage, random: R
         plate: level,
         bulk: { centreMm, angleRad, sizeMm: rest.sizeMm },
       };
-    });
-    return part ?? [];
+    };
+    const inView = model.name === recipe.items.target ? attempt(60, () => place(true)) : null;
+    return inView ?? attempt(60, () => place(false)) ?? [];
   });
 }

@@ -7,6 +7,11 @@ import type { View } from "./view.js";
 /** A plate's number, or null for the table. */
 export type Level = number | null;
 
+const cornersOf = ({ endsMm, radiusMm }: Footprint, ...heightsMm: number[]): Vec3[] =>
+  endsMm.flatMap(([x, y]) =>
+    CORNER_SIGNS.flatMap(([u, v]) => heightsMm.map((z): Vec3 => [x + u * radiusMm, y + v * radiusMm, z])),
+  );
+
 /** Keeps track of the ground that is taken, so that nothing stands inside anything else or over an edge. */
 export class Stage {
   /** At the workpiece's centre. */
@@ -60,14 +65,12 @@ export class Stage {
   }
 
   /** Whether all of an upright box lies well in front of the camera, as it must to be drawn. */
-  canDraw({ endsMm, radiusMm }: Footprint, fromMm: number, toMm: number): boolean {
-    const corners = endsMm.flatMap(([x, y]) =>
-      CORNER_SIGNS.map(([u, v]): Vec2 => [x + u * radiusMm, y + v * radiusMm]),
-    );
-    return (
-      toMm < 0.6 * this.view.eyeMm[2] &&
-      corners.every((corner) => this.view.pixel([...corner, fromMm]) && this.view.pixel([...corner, toMm]))
-    );
+  canDraw(footprint: Footprint, fromMm: number, toMm: number): boolean {
+    return toMm < 0.6 * this.view.eyeMm[2] && cornersOf(footprint, fromMm, toMm).every((it) => this.view.pixel(it));
+  }
+
+  showsWhole(footprint: Footprint, fromMm: number, toMm: number): boolean {
+    return cornersOf(footprint, fromMm, toMm).every((corner) => this.view.sees(corner));
   }
 
   claimAnywhere(footprints: Footprint[], ignored: Footprint[] = []): boolean {
