@@ -8,7 +8,7 @@ export type Outputs = Record<string, Float32Array>;
 export interface Network {
   /** Cuts a patch for each view, and returns the network's outputs for each. */
   look(pyramid: Pyramid, views: View[], format: PatchFormat): Promise<Outputs[]>;
-  /** The same for inputs that `fill` writes. */
+  /** The same for inputs that `fill` writes, in full. */
   run<T>(items: T[], shape: PatchShape, fill: (item: T, input: Float32Array) => void): Promise<Outputs[]>;
   close(): Promise<void>;
 }
@@ -25,12 +25,18 @@ export async function openNetwork(onnx: Uint8Array, threads: number): Promise<Ne
     extra: { session: { intra_op: { allow_spinning: "0" } } },
   });
 
+  // Fresh megabytes for each batch would cost page faults and full collections. Calls that overlap take one each.
+  const spare: Float32Array[] = [];
+
   const runBatch: Network["run"] = async (items, shape, fill) => {
     const length = patchLength(shape);
-    const values = new Float32Array(items.length * length);
+    const kept = spare.pop();
+    const buffer = kept && kept.length >= items.length * length ? kept : new Float32Array(items.length * length);
+    const values = buffer.subarray(0, items.length * length);
     items.forEach((item, index) => fill(item, values.subarray(index * length, (index + 1) * length)));
     const patches = new ort.Tensor("float32", values, [items.length, shape.height, shape.width, shape.channels]);
     const results = Object.entries(await session.run({ patches }));
+    spare.push(buffer);
     return items.map((_, index) =>
       Object.fromEntries(
         results.map(([name, { data }]) => {

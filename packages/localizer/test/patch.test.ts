@@ -35,3 +35,15 @@ test("beyond the photo, its border repeats", () => {
   samplePatch(pyramid, viewAround([900, -50], [1, 0], [0, 1], shape), shape, patch);
   expect([...patch.subarray(-3)]).toEqual([250, 0, 7]);
 });
+
+test("a patch on the photo's own grid holds its pixels, up to and past each border", () => {
+  const patch = new Float32Array(6 * 4 * 3);
+  const within = (at, length) => Math.min(length - 1, Math.max(0, at));
+  for (const left of [-2, 0, 90, 245, 248, 250, 251]) {
+    for (const top of [-2, 40, 231]) {
+      samplePatch(pyramid, { originPx: [left, top], rightPx: [1, 0], downPx: [0, 1] }, shape, patch);
+      const pixelAt = (_, at) => [within(left + (at % 6), width), within(top + Math.floor(at / 6), height), 7];
+      expect([...patch]).toEqual(Array.from({ length: 6 * 4 }, pixelAt).flat());
+    }
+  }
+});

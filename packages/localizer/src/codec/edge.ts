@@ -1,6 +1,6 @@
 import { length2, scale2, type Vec2 } from "@boltsight/geometry";
 import type { EdgePoint } from "../observation.js";
-import { sigmaFromLogError, sigmoid, softmax } from "./activations.js";
+import { sigmaFromLogError, sigmoid } from "./activations.js";
 import { photoFromPatch, standardize, viewAround, type PatchFormat, type View } from "./patch.js";
 
 /** A strip runs along an edge, with the face above and the table below. */
@@ -32,20 +32,27 @@ export function edgeView(centrePx: Vec2, along: Vec2, alongStepPx: number, acros
 
 export function decodeEdge(cells: Float32Array, view: View): EdgeReading[] {
   const { columns, rows, channels, columnStride, rowStride } = EDGE;
-  const everyRow = [...Array(rows).keys()];
-  return Array.from({ length: columns }, (_, column) => {
+  const readings: EdgeReading[] = [];
+  for (let column = 0; column < columns; column++) {
     const value = (row: number, channel: number) => cells[(row * columns + column) * channels + channel]!;
-    const weights = softmax(everyRow.map((row) => value(row, 0)));
-    const peak = weights.indexOf(Math.max(...weights));
-    // Only the peak's neighbours count: a mean over two rival edges would lie on neither.
-    const near = everyRow.slice(Math.max(0, peak - 1), peak + 2);
-    const mass = near.reduce((sum, row) => sum + weights[row]!, 0);
-    const mean = (of: (row: number) => number) => near.reduce((sum, row) => sum + weights[row]! * of(row), 0) / mass;
-    const y = mean((row) => row + 0.5 + value(row, 1)) * rowStride;
-    return {
-      pointPx: photoFromPatch(view, [(column + 0.5) * columnStride, y]),
-      sigmaPx: sigmaFromLogError(mean((row) => value(row, 2))) * rowStride * length2(view.downPx),
-      confidence: mass * sigmoid(everyRow.reduce((sum, row) => sum + value(row, 3), 0) / rows),
-    };
-  });
+    let peak = 0;
+    for (let row = 1; row < rows; row++) if (value(row, 0) > value(peak, 0)) peak = row;
+    const sums = { all: 0, shows: 0, near: 0, row: 0, logError: 0 };
+    for (let row = 0; row < rows; row++) {
+      const weight = Math.exp(value(row, 0) - value(peak, 0));
+      sums.all += weight;
+      sums.shows += value(row, 3);
+      // Only the peak's neighbours count: a mean over two rival edges would lie on neither.
+      if (Math.abs(row - peak) > 1) continue;
+      sums.near += weight;
+      sums.row += weight * (row + 0.5 + value(row, 1));
+      sums.logError += weight * value(row, 2);
+    }
+    readings.push({
+      pointPx: photoFromPatch(view, [(column + 0.5) * columnStride, (sums.row / sums.near) * rowStride]),
+      sigmaPx: sigmaFromLogError(sums.logError / sums.near) * rowStride * length2(view.downPx),
+      confidence: (sums.near / sums.all) * sigmoid(sums.shows / rows),
+    });
+  }
+  return readings;
 }

@@ -40,18 +40,19 @@ export function inspectorView(candidate: Candidate, mirrored = false): View {
   return viewAround(candidate.centrePx, [mirrored ? -stepPx : stepPx, 0], [0, stepPx], inspectorFormat);
 }
 
-/** The weighted mean of the cells' votes, in cells from the patch's centre. */
+/** The mean of the cells' votes, weighted by a softmax, in cells from the patch's centre. */
 function votedPoint(cells: Float32Array, firstChannel: number): Vec2 {
   const { cellsPerSide, cellChannels } = INSPECTOR;
-  const logits: number[] = [];
-  for (let at = firstChannel; at < cells.length; at += cellChannels) logits.push(cells[at]!);
-  const point: Vec2 = [0.5 - cellsPerSide / 2, 0.5 - cellsPerSide / 2];
-  softmax(logits).forEach((weight, cell) => {
-    const at = cell * cellChannels + firstChannel;
-    point[0] += weight * ((cell % cellsPerSide) + cells[at + 1]!);
-    point[1] += weight * (Math.floor(cell / cellsPerSide) + cells[at + 2]!);
-  });
-  return point;
+  let peak = -Infinity;
+  for (let at = firstChannel; at < cells.length; at += cellChannels) peak = Math.max(peak, cells[at]!);
+  const sums = { weight: 0, x: 0, y: 0 };
+  for (let at = firstChannel, cell = 0; at < cells.length; at += cellChannels, cell++) {
+    const weight = Math.exp(cells[at]! - peak);
+    sums.weight += weight;
+    sums.x += weight * ((cell % cellsPerSide) + cells[at + 1]!);
+    sums.y += weight * (Math.floor(cell / cellsPerSide) + cells[at + 2]!);
+  }
+  return [sums.x, sums.y].map((sum) => sum / sums.weight + 0.5 - cellsPerSide / 2) as Vec2;
 }
 
 export interface Look extends Sighting {
@@ -62,12 +63,13 @@ export interface Look extends Sighting {
 /** The cells that the part mostly fills, or for a thin one, those that it fills most. */
 function filledCells(mask: Float32Array): Vec2[] {
   const { cellsPerSide } = INSPECTOR;
-  const least = Math.min(0.5, Math.max(...mask) - 0.5);
-  return [...mask.keys()]
-    .filter((cell) => mask[cell]! >= least)
-    .map(
-      (cell) => [cell % cellsPerSide, Math.floor(cell / cellsPerSide)].map((at) => at + 0.5 - cellsPerSide / 2) as Vec2,
-    );
+  const least = Math.min(0.5, mask.reduce((most, logit) => Math.max(most, logit)) - 0.5);
+  const middle = (cellsPerSide - 1) / 2;
+  const filled: Vec2[] = [];
+  mask.forEach((logit, cell) => {
+    if (logit >= least) filled.push([(cell % cellsPerSide) - middle, Math.floor(cell / cellsPerSide) - middle]);
+  });
+  return filled;
 }
 
 /** For a view from `inspectorView`, whose axes are the photo's. */

@@ -51,11 +51,21 @@ export function samplePatch(pyramid: Pyramid, view: View, shape: PatchShape, pat
   const { width: columns, height: rows, channels } = shape;
   const lastX = width - 1;
   const lastY = height - 1;
+  const isUnscaled = stepX === 1 && stepY === 0 && channels === 3;
 
   for (let row = 0, to = 0; row < rows; row++) {
     const startPx = photoFromPatch(view, [0.5, row + 0.5]);
     let x = startPx[0] * shrink - 0.5;
     let y = startPx[1] * shrink - 0.5;
+    if (isUnscaled && Number.isInteger(x) && Number.isInteger(y) && x >= 0 && x <= lastX) {
+      // Most pixels are in the detector's tiles, whose rows are the level's own.
+      const start = clamp(y, 0, lastY) * width + x;
+      const count = Math.min(columns, width - x);
+      patch.set(data.subarray(start * 3, (start + count) * 3), to);
+      for (let at = to + count * 3; at < to + columns * 3; at++) patch[at] = patch[at - 3]!;
+      to += columns * 3;
+      continue;
+    }
     for (let column = 0; column < columns; column++, to += channels, x += stepX, y += stepY) {
       const u = x < 0 ? 0 : x > lastX ? lastX : x;
       const v = y < 0 ? 0 : y > lastY ? lastY : y;

@@ -17,6 +17,11 @@ const MIN_FIRST_SCORE = 0.04;
 const EVIDENCE = { inspector: 0.88, detector: 1.3, bias: -1.2 };
 /** The judge's say in the final logit. */
 const JUDGE_SHARE = 0.5;
+/** The judge costs twice as much as three looks, and past these it only echoes a third of their logit. */
+const SETTLED = { below: -3, above: 5, classChance: 0.98, echo: 1 / 3 };
+
+const isSettled = ({ score, classChances }: Look) =>
+  logit(score) <= SETTLED.below || (logit(score) >= SETTLED.above && Math.max(...classChances) >= SETTLED.classChance);
 
 function weigh(candidate: Candidate, looks: Sighting[]): number {
   const meanLogit = looks.reduce((sum, { score }) => sum + logit(score), 0) / looks.length;
@@ -55,12 +60,17 @@ function combine(a: Look, b: Look, score: number): Look {
 }
 
 async function withVerdicts(court: Court, pyramid: Pyramid, looks: Look[]): Promise<Look[]> {
-  const verdicts = await judgeParts(court, pyramid, looks);
-  return looks.map((look, at) => ({
-    ...look,
-    score: sigmoid((1 - JUDGE_SHARE) * logit(look.score) + JUDGE_SHARE * verdicts[at]!.logit),
-    classChances: look.classChances.map((chance, index) => chance * verdicts[at]!.classChances[index]!),
-  }));
+  const doubtful = looks.filter((look) => !isSettled(look));
+  const verdicts = new Map((await judgeParts(court, pyramid, doubtful)).map((verdict, at) => [doubtful[at], verdict]));
+  return looks.map((look) => {
+    const verdict = verdicts.get(look);
+    const judged = verdict?.logit ?? SETTLED.echo * logit(look.score);
+    return {
+      ...look,
+      score: sigmoid((1 - JUDGE_SHARE) * logit(look.score) + JUDGE_SHARE * judged),
+      classChances: look.classChances.map((chance, index) => chance * (verdict?.classChances[index] ?? 1)),
+    };
+  });
 }
 
 /** Looks closely at each candidate, at the photo's full resolution, and again once it is centred. */
@@ -109,6 +119,6 @@ export async function inspectParts(
 
 /** How many classes an inspector tells apart, which only its output shows. */
 export async function countClasses(inspector: Network): Promise<number> {
-  const [outputs] = await inspector.run([null], inspectorFormat, () => {});
+  const [outputs] = await inspector.run([null], inspectorFormat, (_, input) => input.fill(0));
   return outputs!.facts!.length - INSPECTOR.facts.classes;
 }
