@@ -4,11 +4,12 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { readCoco } from "@boltsight/dataset";
 import { assetPath } from "@boltsight/runtime";
 import { createLocalizer, decodePhoto } from "@boltsight/sdk";
 import sharp from "sharp";
 import { peerEnvironment, peerProgram, runPeer } from "./peers/python.js";
-import { inScratch, printHead, printRow } from "./peers/scratch.js";
+import { inScratch, printHead, printRow, realSet } from "./peers/scratch.js";
 
 const { values } = parseArgs({
   options: {
@@ -70,6 +71,17 @@ async function reportBatch(count) {
 
 const [small, large] = [await sampleAt(448, 448), await sampleAt(4000, 3000)];
 
+/** Real photos have more that is doubtful, which costs more looks. */
+const realJpegs = process.env.BOLTSIGHT_REFERENCE
+  ? await Promise.all(
+      (await readCoco(join(realSet("pegboard"), "labels.json"))).map(({ image }) =>
+        sharp(join(realSet("pegboard"), image))
+          .jpeg({ quality: 90 })
+          .toBuffer(),
+      ),
+    )
+  : [];
+
 async function timeOurs(model) {
   const localizer = await createLocalizer({ model });
   const warm = (jpeg, scale, count) =>
@@ -79,8 +91,12 @@ async function timeOurs(model) {
     await warm(small, { workpieceMm }, runs),
     await warm(large, { workpieceMm }, fewRuns),
   ];
+  let next = 0;
+  const locateReal = async () => localizer.locate(await decodePhoto(realJpegs[next++ % realJpegs.length]));
+  const realMs = realJpegs.length > 0 ? [await medianMs(runs, locateReal)] : [];
   await localizer.close();
-  return [...times, await medianMs(fewRuns, () => found(JSON.parse(locateByCommand(sample, model).lines[0])))];
+  const coldMs = await medianMs(fewRuns, () => found(JSON.parse(locateByCommand(sample, model).lines[0])));
+  return [...times, coldMs, ...realMs];
 }
 
 async function timePeer(dir) {
@@ -93,20 +109,17 @@ async function timePeer(dir) {
   );
   const args = ["detect", "predict", `model=${model}`, `source=${sample}`, "imgsz=448", "save=False"];
   const cold = () => execFileSync(peerProgram("yolo"), args, { cwd: dir, env: peerEnvironment, stdio: "pipe" });
-  return { name: model, times: [smallMs, smallMs, largeMs, await medianMs(fewRuns, cold)] };
+  return { name: model, times: [smallMs, smallMs, largeMs, await medianMs(fewRuns, cold), smallMs] };
 }
 
 const ours = [];
 for (const model of MODELS) ours.push(await timeOurs(model));
 const peer = await inScratch(timePeer);
 printHead("Median, ms", ...MODELS, peer.name);
-["448×448, boxes and bases", "448×448, in millimetres", "4000×3000, in millimetres", "Command, from cold"].forEach(
-  (name, row) =>
-    printRow(
-      name,
-      ...ours.map((times) => `${times[row].toFixed(0)} (${(peer.times[row] / times[row]).toFixed(1)}×)`),
-      peer.times[row].toFixed(0),
-    ),
-);
+const ROWS = ["448×448, boxes and bases", "448×448, in millimetres", "4000×3000, in millimetres", "Command, from cold"];
+for (const [row, name] of [...ROWS, ...(realJpegs.length > 0 ? ["Pegboard photos, boxes and bases"] : [])].entries()) {
+  const cells = ours.map((times) => `${times[row].toFixed(0)} (${(peer.times[row] / times[row]).toFixed(1)}×)`);
+  printRow(name, ...cells, peer.times[row].toFixed(0));
+}
 await reportBatch(batch);
 await reportBatch(batch * 10);

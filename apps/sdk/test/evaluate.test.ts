@@ -52,7 +52,10 @@ test("labels for another size or class are not passed over in silence", async ()
   const coco = JSON.parse(await readFile(cocoPath, "utf8"));
   const source = join(folder, "coco", "changed.json");
   await writeFile(source, JSON.stringify({ ...coco, categories: [{ id: 1, name: "screw" }] }));
-  expect(await evaluate({ source })).toMatchObject({ found: 0, warnings: expect.arrayContaining([expect.stringContaining('"screw"')]) });
+  expect(await evaluate({ source })).toMatchObject({
+    found: 0,
+    warnings: expect.arrayContaining([expect.stringContaining('"screw"')]),
+  });
   await writeFile(source, JSON.stringify({ ...coco, images: coco.images.map((image) => ({ ...image, width: 99 })) }));
   await expect(evaluate({ source })).rejects.toThrow(/its labels are for 99 ×/);
 });

@@ -23,6 +23,7 @@ export interface FitContext {
 }
 
 const ROWS = 12;
+const MOST_REPLAYED = 500;
 /** Keeps validation to a few percent of a short run. */
 const MIN_STEPS_PER_ROW = { patches: 150, images: 20 };
 const SECONDS_BETWEEN_CHECKPOINTS = 15;
@@ -33,7 +34,7 @@ const SELF_MINING_FROM = 0.1;
 
 /** Trains one network to the end of its schedule, from its checkpoint if it has one. */
 export async function fit(stage: Stage, context: FitContext): Promise<void> {
-  const { network, task, minedShare = 0 } = stage;
+  const { network, task, minedShare = 0, replays = 0 } = stage;
   const { tf, dataset, job } = context;
   const { dir, run, laneSeconds, threads } = job;
   const began = performance.now();
@@ -75,6 +76,16 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
     laneSeconds === null ? rounds / (epochs * feed.roundsPerEpoch) : seconds() / (laneSeconds * stage.share);
   const examplesPerStep = task.batchSize * (task.batchesPerStep ?? 1);
 
+  async function step(batches: Batch[], progress: number): Promise<void> {
+    const loss = await learner.train(batches, stage.paceAt(Math.min(1, progress)), ++standing.step);
+    if (!Number.isFinite(loss))
+      throw new InputError(`The ${network} network diverged at step ${standing.step}; try another --seed`);
+    standing.lossSum += loss;
+    context.onProgress(progress, loss);
+  }
+
+  const earlier: Batch[][] = [];
+
   async function trainRound(): Promise<void> {
     const random = new Random(run.seed, network, "round", standing.round);
     const steps = inBatches(await feed.round(standing.round, random, await mining()), examplesPerStep);
@@ -84,11 +95,9 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
       const batches: Batch[] = [];
       for (const some of inBatches(examples, task.batchSize))
         batches.push(await batcher.complete(await batcher.batch(some, random), random));
-      const loss = await learner.train(batches, stage.paceAt(Math.min(1, progress)), ++standing.step);
-      if (!Number.isFinite(loss))
-        throw new InputError(`The ${network} network diverged at step ${standing.step}; try another --seed`);
-      standing.lossSum += loss;
-      context.onProgress(progress, loss);
+      await step(batches, progress);
+      if (replays > 0 && earlier.push(batches) > MOST_REPLAYED) earlier.shift();
+      for (let replay = 0; replay < replays; replay++) await step(random.pick(earlier), progress);
       await letEventsIn();
     }
     standing.progress = progressAfter(++standing.round);

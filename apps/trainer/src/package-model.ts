@@ -2,22 +2,46 @@ import { existsSync } from "node:fs";
 import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Dataset } from "@boltsight/dataset";
+import { Random } from "@boltsight/geometry/random";
 import { assembleLocalizer, MODEL_FORMAT_VERSION, MODEL_MANIFEST, sha256 } from "@boltsight/localizer";
 import type { ModelFolder, ModelManifest } from "@boltsight/localizer";
-import { decodeSafetensors, graphsOf, toOnnx } from "@boltsight/models";
+import { decodeSafetensors, graphsOf, toEightBitOnnx, toOnnx, type Stage, type Weights } from "@boltsight/models";
 import { productVersion, writeAtomic, type Reporter } from "@boltsight/runtime";
 import { ATTENTION_FILE } from "./attention.js";
 import { calibrate } from "./calibrate.js";
 import { readStanding } from "./checkpoint.js";
+import { Feed } from "./feed.js";
 import { lanesOf, type Job } from "./lanes.js";
 import { writeLossReport, type LossHistory } from "./loss-report.js";
-import { BACKBONE_FILE, bestWeightsFile, checkpointFile, featureFolder } from "./run-folder.js";
+import { activationRanges } from "./ranges.js";
+import { BACKBONE_FILE, bestWeightsFile, checkpointFile, featureFolder, type Run } from "./run-folder.js";
 
 /** Scores are probabilities, so this is where a part becomes likelier than not. */
 const THRESHOLD = 0.5;
+/** Fewer say too little of how large its activations get, so a network stays in floating point. */
+const LEAST_PATCHES_FOR_RANGES = 100;
+
+async function servedGraphs(
+  stage: Stage,
+  weights: Weights,
+  dataset: Dataset,
+  run: Run,
+): Promise<[string, Uint8Array][]> {
+  const { task, network } = stage;
+  const random = new Random(run.seed, network, "ranges");
+  const examples = task.eightBits
+    ? await (await Feed.open(dataset, task, String(run.seed))).round(0, random, null)
+    : [];
+  if (examples.length >= LEAST_PATCHES_FOR_RANGES) {
+    const ranges = await activationRanges(task, weights, examples, random);
+    return [[network, toEightBitOnnx(task.architecture, weights, ranges)]];
+  }
+  const half = run.backbone !== "vgg16";
+  return Object.entries(graphsOf(stage)).map(([name, graph]) => [name, toOnnx(graph.architecture, weights, { half })]);
+}
 
 /** Writes each served network, and returns the checksums of all that belongs to the model. */
-async function writeNetworks(job: Job, start: ModelFolder | null): Promise<ModelManifest["files"]> {
+async function writeNetworks(job: Job, dataset: Dataset, start: ModelFolder | null): Promise<ModelManifest["files"]> {
   const { dir, run } = job;
   const files: ModelManifest["files"] = {};
   async function keep(name: string, bytes: Uint8Array, isWritten = false): Promise<void> {
@@ -29,9 +53,7 @@ async function writeNetworks(job: Job, start: ModelFolder | null): Promise<Model
     const bytes = await readFile(bestWeightsFile(dir, stage.network));
     await keep(`${stage.network}.safetensors`, bytes, true);
     const { weights } = decodeSafetensors(bytes);
-    for (const [name, { architecture }] of Object.entries(graphsOf(stage))) {
-      await keep(`${name}.onnx`, toOnnx(architecture, weights, { half: run.backbone !== "vgg16" }));
-    }
+    for (const [name, onnx] of await servedGraphs(stage, weights, dataset, run)) await keep(`${name}.onnx`, onnx);
   }
   for (const name of [BACKBONE_FILE, ATTENTION_FILE]) {
     if (existsSync(join(dir, name))) await keep(name, await readFile(join(dir, name)), true);
@@ -65,7 +87,7 @@ export async function packageModel(
     classes: target === undefined ? brief.classes : [target],
     threshold: THRESHOLD,
     ...(job.setting ? { setting } : { radiusScale: 1, comesInSets: !brief.meshes }),
-    files: await writeNetworks(job, start),
+    files: await writeNetworks(job, dataset, start),
     ...origin,
   } as ModelManifest;
   const localizer = await assembleLocalizer(uncalibrated, (file) => readFile(join(dir, file)));

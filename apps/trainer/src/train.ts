@@ -159,6 +159,7 @@ export async function train(options: TrainOptions): Promise<{ dir: string }> {
     run,
     setting,
     brief: {
+      target: dataset.manifest.target,
       classes: dataset.classes,
       coloured: dataset.manifest.coloured,
       meshes: survey.annotations.some(({ parts }) => parts.some(({ shape }) => shape === null)),

@@ -1,11 +1,12 @@
 export * from "./batch.js";
+export * from "./eight-bits.js";
 export { convnextOnnx } from "./geometric/convnext.js";
 export * from "./geometric/index.js";
 export * from "./layers.js";
 export * from "./learner.js";
 export * from "./methods.js";
 export * from "./normalize.js";
-export * from "./onnx.js";
+export { toOnnx } from "./onnx.js";
 export * from "./optimizer.js";
 export * from "./plan.js";
 export * from "./safetensors.js";

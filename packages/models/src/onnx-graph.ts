@@ -4,7 +4,7 @@ import type { Values } from "./weights.js";
 
 const { onnx } = onnxProto;
 const { INT, INTS, STRING, FLOAT: FLOAT_ATTRIBUTE } = onnx.AttributeProto.AttributeType;
-const { FLOAT, FLOAT16, INT64 } = onnx.TensorProto.DataType;
+const { FLOAT, FLOAT16, INT8, UINT8, INT32, INT64 } = onnx.TensorProto.DataType;
 
 type Attribute = number | number[] | string;
 
@@ -53,6 +53,11 @@ export class OnnxGraph {
   constant({ shape, data }: Values): string {
     if (!this.half || shape.length < 2) return this.#store(shape, FLOAT, bytesOf(data));
     return this.node("Cast", [this.#store(shape, FLOAT16, halfBytesOf(data))], { to: FLOAT });
+  }
+
+  whole(shape: number[], data: Int8Array | Uint8Array | Int32Array): string {
+    const type = data instanceof Int8Array ? INT8 : data instanceof Uint8Array ? UINT8 : INT32;
+    return this.#store(shape, type, bytesOf(data));
   }
 
   integers(...values: number[]): string {

@@ -18,6 +18,8 @@ export interface Stage {
   epochs?: number;
   /** The share of images on which the detector is run to find hard negatives. */
   minedShare?: number;
+  /** After each new batch, this many steps on earlier ones, where a batch costs far more to make than to learn. */
+  replays?: number;
   /** An earlier stage of its lane, whose weights it takes over where they fit. */
   follows?: string;
   /** Only a later stage uses its weights. */
@@ -31,6 +33,8 @@ export interface Brief {
   coloured: boolean;
   /** The parts are meshes, not fasteners. */
   meshes: boolean;
+  /** The class that the dataset is about, if one is. */
+  target: string | null;
   backbone: string;
   /** The run has a time to fit, not a count of epochs. */
   timed: boolean;

@@ -89,7 +89,7 @@ function viewAt(
 
 /**
  * What ImageNet is to VGG16. From three numbers an image, a random backbone does not find out which item is meant,
- * so it first learns to mark the target on crops of the items.
+ * so it first learns to mark the target, and its depth, on crops of the items.
  */
 function warmUpTask(method: RgbdMethod, setting: Setting): Task {
   const format = { ...rgbdFormat(method, setting), width: CROP_CELLS * CELL_PX, height: CROP_CELLS * CELL_PX };
@@ -98,10 +98,10 @@ function warmUpTask(method: RgbdMethod, setting: Setting): Task {
     recolouring: "hue kept",
     architecture(layers, patches) {
       const features = trunkOf(method, SLIM)(layers, patches).features!;
-      return { features, heat: layers.head("heat", features, [-3]) };
+      return { features, heat: layers.head("heat", features, [-3]), shares: layers.head("shares", features, [0, 0]) };
     },
     batchSize: BATCH_SIZE,
-    targetShapes: { heat: [CROP_CELLS, CROP_CELLS, 1] },
+    targetShapes: { heat: [CROP_CELLS, CROP_CELLS, 1], factors: [1, 1, 2] },
 
     examples(annotation, random) {
       const target = targetIn(annotation, setting.target);
@@ -113,12 +113,20 @@ function warmUpTask(method: RgbdMethod, setting: Setting): Task {
         // Bilinear weights, from which the position follows exactly.
         const near = (cell: number, at: number) => Math.max(0, 1 - Math.abs(cell + 0.5 - at));
         const heatAt = (_: number, cell: number) => near(cell % CROP_CELLS, x) * near(Math.floor(cell / CROP_CELLS), y);
-        return { view, encode: ({ heat }) => heat!.set(heat!.map(heatAt)) };
+        return {
+          view,
+          encode({ heat, factors }) {
+            heat!.set(heat!.map(heatAt));
+            factors!.set([1, encodeLocation(target.cameraPositionMm, setting)[2]]);
+          },
+        };
       });
     },
 
-    losses: (tf, { heat, features }, targets) => ({
+    losses: (tf, { heat, shares, features }, targets) => ({
       heat: term(tf, 1, crossEntropy(tf, heat!, targets.heat!)),
+      // The weights, and the depth times them, as linear functions of the features: the position is then nearly one.
+      shares: term(tf, 2, tf.squaredDifference(shares!, tf.mul(targets.heat!, targets.factors!))),
       // The share of activity off the target. Connected layers would have to learn to ignore it in each cell apart.
       quiet: tf.div(tf.sum(tf.mul(features!, tf.sub(1, tf.sign(targets.heat!)))), tf.add(tf.sum(features!), 1e-3)),
     }),
@@ -201,6 +209,6 @@ export const rgbdPlan = (method: RgbdMethod): MethodPlan<Setting> => ({
     if (!timed || backbone !== "slim") return [[{ ...regressor("published"), ...PUBLISHED, share: 1 }]];
     if (continues) return [[{ ...regressor("quick"), ...QUICK, share: 1 }]];
     const warmUp = { network: "warm-up", task: warmUpTask(method, setting), ...QUICK, share: 0.6, isWarmUp: true };
-    return [[warmUp, { ...regressor("frozen"), ...QUICK, share: 0.4, follows: warmUp.network }]];
+    return [[warmUp, { ...regressor("frozen"), ...QUICK, share: 0.4, follows: warmUp.network, replays: 12 }]];
   },
 });

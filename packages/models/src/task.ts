@@ -49,6 +49,8 @@ export interface Task {
   architecture: Architecture;
   /** What is served, by file name. If left out, it is that architecture, named for its stage. */
   graphs?: Record<string, Graph>;
+  /** Whether it is served in 8 bits. */
+  eightBits?: boolean;
   /** Weights that stay as they are. */
   frozen?: RegExp;
   batchSize: number;

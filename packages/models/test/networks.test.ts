@@ -9,7 +9,7 @@ import {
   Learner,
   normalizeBatch,
 } from "@boltsight/models";
-import { normalizeWith, toOnnx, update } from "@boltsight/models";
+import { activationsOnnx, normalizeWith, toEightBitOnnx, toOnnx, update } from "@boltsight/models";
 import { loadTensorFlow } from "@boltsight/runtime";
 import { describe, expect, test } from "vitest";
 import { completed, inputShapeOf, largestGap, learnerOf, randomBatch, stagesOf } from "./stages.js";
@@ -30,6 +30,32 @@ async function learnerAfter(stage, steps) {
   for (let step = 1; step <= steps; step++) losses.push(await learner.train([batch], 0.3, step));
   return { learner, batch, losses };
 }
+
+test.each(STAGES.filter(([, { task }]) => task.eightBits))(
+  "the %s network is nearly the same in 8 bits",
+  async (_, stage) => {
+    const { learner, batch } = await learnerAfter(stage, 5);
+    const [{ architecture, format }, weights] = [stage.task, await learner.weights()];
+    learner.dispose();
+    async function outputsOf(onnx) {
+      const network = await openNetwork(onnx, 1);
+      const [outputs] = await network.run([0], format, (_, input) =>
+        input.set(batch.patches.data.subarray(0, input.length)),
+      );
+      await network.close();
+      return outputs;
+    }
+    const { onnx, names } = activationsOnnx(architecture, weights);
+    const seen = await outputsOf(onnx);
+    const ranges = names.map((name) => [Math.min, Math.max].map((pick) => seen[name].reduce((a, b) => pick(a, b), 0)));
+    const expected = (await outputsOf(toOnnx(architecture, weights))).cells;
+    const gapWith = async (given) =>
+      largestGap(expected, (await outputsOf(toEightBitOnnx(architecture, weights, given))).cells);
+
+    const clipped = await gapWith(ranges.map((range) => range.map((end) => end / 100)));
+    expect(await gapWith(ranges)).toBeLessThan(clipped / 10);
+  },
+);
 
 describe.each(STAGES)("the %s network", (_, stage) => {
   test("learns a batch, leaks no tensor, and gives the same outputs in ONNX Runtime", async () => {

@@ -12,7 +12,15 @@ const SETTING = {
 };
 
 export function stagesOf(method, backbone, timed = false) {
-  const brief = { classes: ["bolt", "washer"], coloured: false, meshes: false, backbone, timed, continues: false };
+  const brief = {
+    classes: ["bolt", "washer"],
+    coloured: false,
+    meshes: false,
+    target: null,
+    backbone,
+    timed,
+    continues: false,
+  };
   return METHOD_PLANS[method].lanes(brief, SETTING).flat();
 }
 

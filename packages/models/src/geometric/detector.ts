@@ -60,6 +60,7 @@ function viewNear(centrePx: Vec2, sizePx: number, random: Random): View {
 }
 
 export const detectorTask: Task = {
+  eightBits: true,
   format,
   recolouring: "any",
   batchSize: 64,

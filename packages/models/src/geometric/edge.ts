@@ -62,6 +62,7 @@ function exampleOn({ edges, outlinePx }: FaceLabel, sizePx: Vec2, random: Random
 }
 
 export const edgeTask: Task = {
+  eightBits: true,
   format: edgeFormat,
   recolouring: "any",
   batchSize: 64,

@@ -7,11 +7,11 @@ import { inspectorTask } from "./inspector.js";
 import { judgeTask } from "./judge.js";
 import { outlineTask } from "./outline.js";
 
-export function geometricTasks(classes: string[], coloured = false) {
+export function geometricTasks(classes: string[], coloured = false, target: string | null = null) {
   const recolouring = coloured ? "hue kept" : "any";
   return {
     detector: { ...detectorTask, recolouring },
-    inspector: inspectorTask(classes, recolouring),
+    inspector: inspectorTask(classes, recolouring, target),
     judge: judgeTask(classes, recolouring),
     outline: outlineTask,
     edge: edgeTask,
@@ -47,7 +47,7 @@ export const geometricPlan: MethodPlan = {
   backbones: ["none", "convnext"],
   defaultMinutes: 14,
   lanes(brief) {
-    const tasks = geometricTasks(brief.classes, brief.coloured);
+    const tasks = geometricTasks(brief.classes, brief.coloured, brief.target);
     return shareOut(brief).map((shares) => {
       const stages = (Object.entries(shares) as [Name, number][]).filter(
         ([name]) => name !== "judge" || brief.backbone !== "none",

@@ -80,7 +80,8 @@ function endErrors(tf: TensorFlow, cells: Tensor, ends: Tensor): { voted: Tensor
   return { voted: tf.sum(tf.mul(errors, weights), 1, true), voters: tf.sum(tf.mul(tf.abs(errors), weights), 1, true) };
 }
 
-export const inspectorTask = (classes: string[], recolouring: Task["recolouring"]): Task => ({
+export const inspectorTask = (classes: string[], recolouring: Task["recolouring"], target: string | null): Task => ({
+  eightBits: true,
   format: inspectorFormat,
   recolouring,
   batchSize: 128,
@@ -114,7 +115,7 @@ export const inspectorTask = (classes: string[], recolouring: Task["recolouring"
   },
 
   examples: (annotation, random, candidates) =>
-    closeups(CLOSEUPS, annotation, candidates, random).map(({ view, part }) => ({
+    closeups({ ...CLOSEUPS, target }, annotation, candidates, random).map(({ view, part }) => ({
       view,
       encode: (targets: Targets) => part && encode(part, annotation, view, classes, targets),
     })),

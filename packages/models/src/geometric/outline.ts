@@ -110,6 +110,7 @@ function showsEnough({ faces: [face] }: RenderedAnnotation, windowPx: Box): bool
 }
 
 export const outlineTask: Task = {
+  eightBits: true,
   format: outlineFormat,
   recolouring: "any",
   batchSize: 32,

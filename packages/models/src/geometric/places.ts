@@ -29,19 +29,24 @@ function pieceOf(part: RenderedPart, random: Random): Candidate {
 export interface Closeups {
   /** The most of each kind from one image. */
   perImage: { parts: number; falseAlarms: number };
+  /** A class that gets as many views as the others together. */
+  target?: string | null;
   shape: PatchShape;
   stepPx: (candidate: Candidate) => number;
 }
 
 /** Views of an image's parts and of what is mistaken for one, each with the part that it is of. */
 export function closeups(
-  { perImage, shape, stepPx }: Closeups,
+  { perImage, target, shape, stepPx }: Closeups,
   { parts, sizePx }: RenderedAnnotation,
   candidates: Candidate[],
   random: Random,
 ): { view: View; part: RenderedPart | null }[] {
+  const chosen = random.shuffle(parts.filter(isLearnable)).slice(0, perImage.parts);
+  const wanted = parts.find((part) => part.class === target && isLearnable(part));
   const truths = [
-    ...random.shuffle(parts.filter(isLearnable)).slice(0, perImage.parts),
+    ...chosen,
+    ...(wanted ? chosen.map(() => wanted) : []),
     ...missedParts(candidates, parts).slice(0, perImage.parts / 2),
   ];
   const mistakes = falseAlarms(candidates, parts).slice(0, perImage.falseAlarms);

@@ -1,0 +1,31 @@
+import type { Vec2 } from "@boltsight/geometry";
+import type { Random } from "@boltsight/geometry/random";
+import { openNetwork } from "@boltsight/localizer";
+import { activationsOnnx, drawPatch, type PlacedExample, type Task, type Weights } from "@boltsight/models";
+
+/** A quarter as many clip enough of a real photo's activations to change what is found. */
+const MOST_PATCHES = 1024;
+
+/** The least and greatest of each of a network's activations on these examples, zero included. */
+export async function activationRanges(
+  task: Task,
+  weights: Weights,
+  examples: PlacedExample[],
+  random: Random,
+): Promise<Vec2[]> {
+  const { onnx, names } = activationsOnnx(task.architecture, weights);
+  const network = await openNetwork(onnx, 1);
+  const ranges = names.map((): Vec2 => [0, 0]);
+  for (const example of examples.slice(0, MOST_PATCHES)) {
+    const [outputs] = await network.run([example], task.format, (_, patch) => drawPatch(task, example, random, patch));
+    ranges.forEach((range, at) => {
+      const values = outputs![names[at]!]!;
+      for (let index = 0; index < values.length; index++) {
+        if (values[index]! < range[0]) range[0] = values[index]!;
+        else if (values[index]! > range[1]) range[1] = values[index]!;
+      }
+    });
+  }
+  await network.close();
+  return ranges;
+}
