@@ -34,7 +34,7 @@ const SELF_MINING_FROM = 0.1;
 
 /** Trains one network to the end of its schedule, from its checkpoint if it has one. */
 export async function fit(stage: Stage, context: FitContext): Promise<void> {
-  const { network, task, minedShare = 0, replays = 0 } = stage;
+  const { network, task, minedShare = 0, replays = 0, dropoutUntil = Infinity } = stage;
   const { tf, dataset, job } = context;
   const { dir, run, laneSeconds, threads } = job;
   const began = performance.now();
@@ -77,7 +77,12 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
   const examplesPerStep = task.batchSize * (task.batchesPerStep ?? 1);
 
   async function step(batches: Batch[], progress: number): Promise<void> {
-    const loss = await learner.train(batches, stage.paceAt(Math.min(1, progress)), ++standing.step);
+    const loss = await learner.train(
+      batches,
+      stage.paceAt(Math.min(1, progress)),
+      ++standing.step,
+      progress < dropoutUntil,
+    );
     if (!Number.isFinite(loss))
       throw new InputError(`The ${network} network diverged at step ${standing.step}; try another --seed`);
     standing.lossSum += loss;

@@ -97,7 +97,7 @@ export class Learner {
   }
 
   /** The `loss`, its gradient for each kernel and for `small`, and the batch's `statistics`. */
-  #differentiate(batch: Batch, step: number): Tensors {
+  #differentiate(batch: Batch, step: Mode["step"]): Tensors {
     const { tf } = this;
     const seen: Tensors = {};
     const normalize: Mode["normalize"] = (block, normalization) =>
@@ -123,7 +123,7 @@ export class Learner {
   }
 
   /** The mean of `differentiate` over the batches, with one batch's activations in memory at a time. */
-  #accumulate([first, ...others]: Batch[], step: number): Tensors {
+  #accumulate([first, ...others]: Batch[], step: Mode["step"]): Tensors {
     const { tf } = this;
     return others.reduce(
       (mean, batch, at) => {
@@ -138,9 +138,9 @@ export class Learner {
   }
 
   /** One update, on the mean loss of the batches, which it returns. `pace` scales the rates; `step` counts from 1. */
-  async train(batches: Batch[], pace: number, step: number): Promise<number> {
+  async train(batches: Batch[], pace: number, step: number, dropsOut = true): Promise<number> {
     const { tf } = this;
-    const found = this.#accumulate(batches, step);
+    const found = this.#accumulate(batches, dropsOut ? step : undefined);
     const { loss, statistics, ...gradients } = found;
     const next = tf.tidy(() => {
       const { weights, memory } = update(

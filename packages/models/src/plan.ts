@@ -20,6 +20,8 @@ export interface Stage {
   minedShare?: number;
   /** After each new batch, this many steps on earlier ones, where a batch costs far more to make than to learn. */
   replays?: number;
+  /** The progress at which dropout ends, if it does. */
+  dropoutUntil?: number;
   /** An earlier stage of its lane, whose weights it takes over where they fit. */
   follows?: string;
   /** Only a later stage uses its weights. */

@@ -209,6 +209,8 @@ export const rgbdPlan = (method: RgbdMethod): MethodPlan<Setting> => ({
     if (!timed || backbone !== "slim") return [[{ ...regressor("published"), ...PUBLISHED, share: 1 }]];
     if (continues) return [[{ ...regressor("quick"), ...QUICK, share: 1 }]];
     const warmUp = { network: "warm-up", task: warmUpTask(method, setting), ...QUICK, share: 0.6, isWarmUp: true };
-    return [[warmUp, { ...regressor("frozen"), ...QUICK, share: 0.4, follows: warmUp.network, replays: 12 }]];
+    // Dropout to the end would leave every answer about 15% nearer the mean than it should be.
+    const connected = { ...regressor("frozen"), ...QUICK, share: 0.4, replays: 12, dropoutUntil: 0.3 };
+    return [[warmUp, { ...connected, follows: warmUp.network }]];
   },
 });
