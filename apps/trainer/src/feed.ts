@@ -22,63 +22,80 @@ const trainingCount = (dataset: Dataset) =>
 export const heldOutAnnotations = (dataset: Dataset): AsyncIterable<RenderedAnnotation> =>
   dataset.annotations(trainingCount(dataset), trainingCount(dataset) + heldOutCount(dataset));
 
-/** Streams a dataset as rounds: a few images' examples, shuffled together. */
+export interface FedImage {
+  annotation: RenderedAnnotation;
+  pyramid: Pyramid;
+}
+
+/** Streams a dataset as rounds of a few decoded images. */
 export class Feed {
   readonly #shards: number;
   readonly #roundsPerShard: number;
 
   private constructor(
     private readonly dataset: Dataset,
-    private readonly task: Task,
     private readonly seed: string,
+    private readonly needsDepth: boolean,
     private readonly imagesPerRound: number,
   ) {
     this.#shards = Math.ceil(trainingCount(dataset) / dataset.manifest.shardSize);
     this.#roundsPerShard = Math.ceil(Math.min(dataset.manifest.shardSize, trainingCount(dataset)) / imagesPerRound);
   }
 
-  static async open(dataset: Dataset, task: Task, seed: string): Promise<Feed> {
+  static async open(dataset: Dataset, seed: string, needsDepth = false): Promise<Feed> {
     const [width, height] = (await dataset.readShard(0))[0]!.sizePx;
-    return new Feed(dataset, task, seed, Math.ceil(PIXELS_PER_ROUND / (width * height)));
+    return new Feed(dataset, seed, needsDepth, Math.ceil(PIXELS_PER_ROUND / (width * height)));
   }
 
   get roundsPerEpoch(): number {
     return this.#shards * this.#roundsPerShard;
   }
 
-  async round(round: number, random: Random, mining: Mining | null): Promise<PlacedExample[]> {
+  async round(round: number): Promise<FedImage[]> {
     const order = new Random(this.seed, "epoch", Math.floor(round / this.roundsPerEpoch)).shuffle([
       ...Array(this.roundsPerEpoch).keys(),
     ]);
     const slice = order[round % this.roundsPerEpoch]!;
     const shard = await this.dataset.readShard(Math.floor(slice / this.#roundsPerShard));
     const limit = trainingCount(this.dataset);
-    const annotations = shard.filter(
-      ({ index }, at) => index < limit && at % this.#roundsPerShard === slice % this.#roundsPerShard,
+    return this.#decode(
+      shard.filter(({ index }, at) => index < limit && at % this.#roundsPerShard === slice % this.#roundsPerShard),
     );
-    return this.#examples(annotations, random, mining);
   }
 
-  async heldOut(random: Random, mining: Mining | null): Promise<PlacedExample[]> {
+  async heldOut(): Promise<FedImage[]> {
     const annotations: RenderedAnnotation[] = [];
     for await (const annotation of heldOutAnnotations(this.dataset)) {
       if (annotations.push(annotation) >= this.imagesPerRound) break;
     }
-    return this.#examples(annotations, random, mining);
+    return this.#decode(annotations);
   }
 
-  async #examples(annotations: RenderedAnnotation[], random: Random, mining: Mining | null): Promise<PlacedExample[]> {
-    const photos = await Promise.all(annotations.map((annotation) => readPhoto(this.dataset.imagePath(annotation))));
-    const examples: PlacedExample[] = [];
-    for (const [at, annotation] of annotations.entries()) {
-      const scale = this.task.format.needsDepth ? await readScaleOf(annotation, this.dataset) : null;
-      const pyramid = new Pyramid(photos[at]!, scale?.depth);
-      const candidates =
-        mining && random.chance(mining.share) ? await proposeParts(mining.detector, pyramid, MIN_MINED_SCORE) : [];
-      examples.push(...this.task.examples(annotation, random, candidates).map((example) => ({ ...example, pyramid })));
-    }
-    return random.shuffle(examples);
+  #decode(annotations: RenderedAnnotation[]): Promise<FedImage[]> {
+    return Promise.all(
+      annotations.map(async (annotation) => {
+        const photo = await readPhoto(this.dataset.imagePath(annotation));
+        const scale = this.needsDepth ? await readScaleOf(annotation, this.dataset) : null;
+        return { annotation, pyramid: new Pyramid(photo, scale?.depth) };
+      }),
+    );
   }
+}
+
+/** What a task makes of these images, shuffled together. */
+export async function examplesIn(
+  images: FedImage[],
+  task: Task,
+  random: Random,
+  mining: Mining | null,
+): Promise<PlacedExample[]> {
+  const examples: PlacedExample[] = [];
+  for (const { annotation, pyramid } of images) {
+    const candidates =
+      mining && random.chance(mining.share) ? await proposeParts(mining.detector, pyramid, MIN_MINED_SCORE) : [];
+    examples.push(...task.examples(annotation, random, candidates).map((example) => ({ ...example, pyramid })));
+  }
+  return random.shuffle(examples);
 }
 
 /** Whole batches only, as each new shape costs TensorFlow a set-up; the last is filled from the first. */

@@ -7,7 +7,7 @@ import { InputError, writeAtomic, type TensorFlow } from "@boltsight/runtime";
 import { writeAttention } from "./attention.js";
 import { Batcher } from "./batcher.js";
 import { readCheckpoint, writeCheckpoint, type Standing } from "./checkpoint.js";
-import { Feed, inBatches } from "./feed.js";
+import { examplesIn, Feed, inBatches } from "./feed.js";
 import type { LaneJob } from "./lanes.js";
 import { Miner } from "./mining.js";
 import { writePatchPreview } from "./previews.js";
@@ -52,7 +52,7 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
   const weights = checkpoint?.weights ?? (await startingWeights(stage, job));
   const learner = new Learner(tf, task, weights, stage.optimizer, checkpoint?.memory);
   const batcher = await Batcher.open(task, learner, weights, dir, threads);
-  const feed = await Feed.open(dataset, task, `${run.seed}/${network}`);
+  const feed = await Feed.open(dataset, `${run.seed}/${network}`, task.format.needsDepth);
   const miner = new Miner(minedShare, threads);
   const detectors = [
     bestWeightsFile(dir, "detector"),
@@ -65,7 +65,7 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
   }
 
   const validationRandom = new Random(run.seed, network, "validation");
-  const heldOut = await feed.heldOut(validationRandom, await mining(true));
+  const heldOut = await examplesIn(await feed.heldOut(), task, validationRandom, await mining(true));
   const validation = await Validation.prepare(task, heldOut, batcher, validationRandom);
   await writePatchPreview(dir, network, task, heldOut, validationRandom);
 
@@ -76,7 +76,7 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
     laneSeconds === null ? rounds / (epochs * feed.roundsPerEpoch) : seconds() / (laneSeconds * stage.share);
   const examplesPerStep = task.batchSize * (task.batchesPerStep ?? 1);
 
-  async function step(batches: Batch[], progress: number): Promise<void> {
+  async function learnFrom(batches: Batch[], progress: number): Promise<void> {
     const loss = await learner.train(
       batches,
       stage.paceAt(Math.min(1, progress)),
@@ -93,16 +93,17 @@ export async function fit(stage: Stage, context: FitContext): Promise<void> {
 
   async function trainRound(): Promise<void> {
     const random = new Random(run.seed, network, "round", standing.round);
-    const steps = inBatches(await feed.round(standing.round, random, await mining()), examplesPerStep);
+    const images = await feed.round(standing.round);
+    const steps = inBatches(await examplesIn(images, task, random, await mining()), examplesPerStep);
     for (const [at, examples] of steps.entries()) {
       const progress = progressAfter(standing.round + at / steps.length);
       if (progress >= 1 && standing.step > 0) break;
       const batches: Batch[] = [];
       for (const some of inBatches(examples, task.batchSize))
         batches.push(await batcher.complete(await batcher.batch(some, random), random));
-      await step(batches, progress);
+      await learnFrom(batches, progress);
       if (replays > 0 && earlier.push(batches) > MOST_REPLAYED) earlier.shift();
-      for (let replay = 0; replay < replays; replay++) await step(random.pick(earlier), progress);
+      for (let replay = 0; replay < replays; replay++) await learnFrom(random.pick(earlier), progress);
       await letEventsIn();
     }
     standing.progress = progressAfter(++standing.round);

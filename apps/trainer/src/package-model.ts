@@ -10,7 +10,7 @@ import { productVersion, writeAtomic, type Reporter } from "@boltsight/runtime";
 import { ATTENTION_FILE } from "./attention.js";
 import { calibrate } from "./calibrate.js";
 import { readStanding } from "./checkpoint.js";
-import { Feed } from "./feed.js";
+import { examplesIn, Feed, type FedImage } from "./feed.js";
 import { lanesOf, type Job } from "./lanes.js";
 import { writeLossReport, type LossHistory } from "./loss-report.js";
 import { activationRanges } from "./ranges.js";
@@ -24,14 +24,12 @@ const LEAST_PATCHES_FOR_RANGES = 100;
 async function servedGraphs(
   stage: Stage,
   weights: Weights,
-  dataset: Dataset,
+  images: FedImage[],
   run: Run,
 ): Promise<[string, Uint8Array][]> {
   const { task, network } = stage;
   const random = new Random(run.seed, network, "ranges");
-  const examples = task.eightBits
-    ? await (await Feed.open(dataset, task, String(run.seed))).round(0, random, null)
-    : [];
+  const examples = task.eightBits ? await examplesIn(images, task, random, null) : [];
   if (examples.length >= LEAST_PATCHES_FOR_RANGES) {
     const ranges = await activationRanges(task, weights, examples, random);
     return [[network, toEightBitOnnx(task.architecture, weights, ranges)]];
@@ -48,12 +46,16 @@ async function writeNetworks(job: Job, dataset: Dataset, start: ModelFolder | nu
     if (!isWritten) await writeAtomic(join(dir, name), bytes);
     files[name] = sha256(bytes);
   }
-  for (const stage of lanesOf(job).flat()) {
-    if (stage.isWarmUp) continue;
+  const stages = lanesOf(job)
+    .flat()
+    .filter(({ isWarmUp }) => !isWarmUp);
+  const needsRanges = stages.some(({ task }) => task.eightBits);
+  const images = needsRanges ? await (await Feed.open(dataset, String(run.seed))).round(0) : [];
+  for (const stage of stages) {
     const bytes = await readFile(bestWeightsFile(dir, stage.network));
     await keep(`${stage.network}.safetensors`, bytes, true);
     const { weights } = decodeSafetensors(bytes);
-    for (const [name, onnx] of await servedGraphs(stage, weights, dataset, run)) await keep(`${name}.onnx`, onnx);
+    for (const [name, onnx] of await servedGraphs(stage, weights, images, run)) await keep(`${name}.onnx`, onnx);
   }
   for (const name of [BACKBONE_FILE, ATTENTION_FILE]) {
     if (existsSync(join(dir, name))) await keep(name, await readFile(join(dir, name)), true);

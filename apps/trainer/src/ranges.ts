@@ -3,7 +3,7 @@ import type { Random } from "@boltsight/geometry/random";
 import { openNetwork } from "@boltsight/localizer";
 import { activationsOnnx, drawPatch, type PlacedExample, type Task, type Weights } from "@boltsight/models";
 
-/** A quarter as many clip enough of a real photo's activations to change what is found. */
+/** More patches reach rarer extremes, and so leave less to be clipped on a real photo. */
 const MOST_PATCHES = 1024;
 
 /** The least and greatest of each of a network's activations on these examples, zero included. */

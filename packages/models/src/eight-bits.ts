@@ -25,13 +25,14 @@ export function activationsOnnx(architecture: Architecture, weights: Weights): {
 /** Pairs of QuantizeLinear and DequantizeLinear, which a runtime fuses with what lies between them. */
 function eightBitArithmetic(graph: OnnxGraph, ranges: Vec2[]): Arithmetic {
   const stepsOf = new Map<string, number>();
+  const [float, rangesLeft] = [floatArithmetic(graph), [...ranges]];
   const floats = (shape: number[], data: Float32Array) => graph.constant({ shape, data });
   const widened = (shape: number[], whole: Int8Array | Int32Array, steps: Float32Array) =>
     graph.node("DequantizeLinear", [graph.whole(shape, whole), floats([steps.length], steps)], { axis: 0 });
 
   return {
     activation(value) {
-      const [least, most] = ranges[stepsOf.size]!;
+      const [least, most] = rangesLeft.shift()!;
       const step = Math.fround(Math.max(LEAST_STEP, (most - least) / 255));
       const scale = [floats([], Float32Array.of(step)), graph.whole([], Uint8Array.of(Math.round(-least / step)))];
       const rounded = graph.node("DequantizeLinear", [graph.node("QuantizeLinear", [value, ...scale]), ...scale]);
@@ -42,7 +43,7 @@ function eightBitArithmetic(graph: OnnxGraph, ranges: Vec2[]): Arithmetic {
     operands(input, kernel, bias) {
       const inputStep = stepsOf.get(input);
       // The first layer gains no speed, and its rounding would double the error.
-      if (inputStep === undefined) return floatArithmetic(graph).operands(input, kernel, bias);
+      if (inputStep === undefined) return float.operands(input, kernel, bias);
       const { shape, data } = reorderKernel(kernel, "outputs first");
       const length = data.length / bias.data.length;
       const steps = bias.data.map((value, output) => {
@@ -67,7 +68,7 @@ function eightBitArithmetic(graph: OnnxGraph, ranges: Vec2[]): Arithmetic {
   };
 }
 
-/** `ranges` are those of `activationsOnnx`'s outputs. The first layer and the heads stay in floating point. */
+/** `ranges` are those of `activationsOnnx`'s outputs, in order. The first layer and the heads stay in floating point. */
 export function toEightBitOnnx(architecture: Architecture, weights: Weights, ranges: Vec2[]): Uint8Array {
   const graph = new OnnxGraph(true);
   return graph.finish(writeLayers(graph, architecture, weights, eightBitArithmetic(graph, ranges)));

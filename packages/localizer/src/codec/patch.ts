@@ -74,12 +74,6 @@ export function samplePatch(pyramid: Pyramid, view: View, shape: PatchShape, pat
       const across = u - left;
       const down = v - top;
       const a = (top * width + left) * 3;
-      if (across === 0 && down === 0) {
-        patch[to] = data[a]!;
-        patch[to + 1] = data[a + 1]!;
-        patch[to + 2] = data[a + 2]!;
-        continue;
-      }
       const b = left < lastX ? a + 3 : a;
       const c = top < lastY ? a + width * 3 : a;
       const d = c + b - a;

@@ -17,7 +17,10 @@ const MIN_FIRST_SCORE = 0.04;
 const EVIDENCE = { inspector: 0.88, detector: 1.3, bias: -1.2 };
 /** The judge's say in the final logit. */
 const JUDGE_SHARE = 0.5;
-/** The judge costs twice as much as three looks, and past these it only echoes a third of their logit. */
+/**
+ * The judge costs twice as much as three looks, so it is not asked past these logits. On sure parts it gives about a
+ * third of theirs, which stands in for it on both sides.
+ */
 const SETTLED = { below: -3, above: 5, classChance: 0.98, echo: 1 / 3 };
 
 const isSettled = ({ score, classChances }: Look) =>
