@@ -100,13 +100,14 @@ function paperTable(evaluation: Evaluation): Table {
 }
 
 const targetTable = ({ target }: Evaluation): Table => ({
-  head: ["Target", "Labelled", "Placed", "Span mm", "Error / span", "Guessing the mean"],
+  head: ["Target", "Labelled", "Placed", "False alarms", "Span mm", "Error / span", "Guessing the mean"],
   rows: target
     ? [
         [
           target.name,
           String(target.labelled),
           String(target.placed),
+          String(target.falseAlarms),
           fixed(target.spanMm, 0),
           percent(target.errorShare, 2),
           percent(target.meanGuessShare),

@@ -8,6 +8,8 @@ export interface TargetFigures {
   name: string;
   labelled: number;
   placed: number;
+  /** Other things that were given its name. */
+  falseAlarms: number;
   spanMm: number;
   errorShare: number | null;
   /** That of always answering with the targets' mean position. */
@@ -18,6 +20,7 @@ export class TargetTally {
   private readonly positionsMm: Vec3[] = [];
   private readonly spansMm: number[] = [];
   private readonly errorsMm: number[] = [];
+  private falseAlarms = 0;
 
   constructor(
     private readonly name: string,
@@ -25,23 +28,26 @@ export class TargetTally {
   ) {}
 
   add({ annotation: { camera, sizePx }, matches }: ScoredPhoto): void {
+    const named = matches.pairs.filter(({ part }) => part.class === this.name && part.score >= this.threshold);
+    this.falseAlarms += named.filter((pair) => !pair.label).length;
     const label = matches.expected.find((it) => it.class === this.name);
     if (!label?.cameraPositionMm || !camera) return;
     this.positionsMm.push(label.cameraPositionMm);
     this.spansMm.push((sizePx[0] * label.cameraPositionMm[2]) / camera.focalPx[0]);
-    const part = matches.pairs.find((pair) => pair.label === label && pair.part.score >= this.threshold)?.part;
+    const part = named.find((pair) => pair.label === label)?.part;
     const errorMm = part && positionErrorMm(part, label);
     if (typeof errorMm === "number") this.errorsMm.push(errorMm);
   }
 
   figures(): TargetFigures | null {
-    const { name, positionsMm, errorsMm } = this;
+    const { name, positionsMm, errorsMm, falseAlarms } = this;
     if (positionsMm.length === 0) return null;
     const [spanMm, middleMm] = [mean(this.spansMm), scale3(positionsMm.reduce(add3), 1 / positionsMm.length)];
     return {
       name,
       labelled: positionsMm.length,
       placed: errorsMm.length,
+      falseAlarms,
       spanMm,
       errorShare: errorsMm.length > 0 ? mean(errorsMm) / spanMm : null,
       meanGuessShare: mean(positionsMm.map((positionMm) => length3(sub3(positionMm, middleMm)))) / spanMm,

@@ -1,4 +1,3 @@
-import { softmax } from "./activations.js";
 import type { Candidate } from "./detector.js";
 import { imagenetNormalize, viewAround, type PatchFormat, type View } from "./patch.js";
 
@@ -26,8 +25,8 @@ export const judgeView = (candidate: Pick<Candidate, "centrePx" | "sizePx">): Vi
 /** The first output is the logit that it is a part, and the others say which. */
 export const decodeVerdict = ([partLogit, ...classLogits]: Float32Array): {
   logit: number;
-  classChances: number[];
+  classLogits: number[];
 } => ({
   logit: partLogit!,
-  classChances: softmax(classLogits),
+  classLogits,
 });

@@ -1,5 +1,5 @@
 import type { Box, Vec2 } from "@boltsight/geometry";
-import { logit, sigmoid } from "../codec/activations.js";
+import { logit, sigmoid, softmax } from "../codec/activations.js";
 import type { Candidate } from "../codec/detector.js";
 import { decodeSighting, INSPECTOR, inspectorFormat, inspectorView, type Look } from "../codec/inspector.js";
 import type { View } from "../codec/patch.js";
@@ -15,7 +15,7 @@ import { judgeParts, type Court } from "./judge.js";
 const MIN_FIRST_SCORE = 0.04;
 /** From a logistic regression on held-out renders. The detector sees more context, and so knows a row of holes. */
 const EVIDENCE = { inspector: 0.88, detector: 1.3, bias: -1.2 };
-/** The judge's say in the final logit. */
+/** The judge's say in the final logits. */
 const JUDGE_SHARE = 0.5;
 /**
  * The judge costs twice as much as three looks, so it is not asked past these logits. On sure parts it gives about a
@@ -62,17 +62,17 @@ function combine(a: Look, b: Look, score: number): Look {
   };
 }
 
+const withJudge = (ownLogit: number, judgedLogit: number) => (1 - JUDGE_SHARE) * ownLogit + JUDGE_SHARE * judgedLogit;
+
 async function withVerdicts(court: Court, pyramid: Pyramid, looks: Look[]): Promise<Look[]> {
   const doubtful = looks.filter((look) => !isSettled(look));
   const verdicts = new Map((await judgeParts(court, pyramid, doubtful)).map((verdict, at) => [doubtful[at], verdict]));
   return looks.map((look) => {
     const verdict = verdicts.get(look);
-    const judged = verdict?.logit ?? SETTLED.echo * logit(look.score);
-    return {
-      ...look,
-      score: sigmoid((1 - JUDGE_SHARE) * logit(look.score) + JUDGE_SHARE * judged),
-      classChances: look.classChances.map((chance, index) => chance * (verdict?.classChances[index] ?? 1)),
-    };
+    const score = sigmoid(withJudge(logit(look.score), verdict?.logit ?? SETTLED.echo * logit(look.score)));
+    if (!verdict) return { ...look, score };
+    const classLogits = look.classChances.map((chance, at) => withJudge(Math.log(chance), verdict.classLogits[at]!));
+    return { ...look, score, classChances: softmax(classLogits) };
   });
 }
 
@@ -113,11 +113,16 @@ export async function inspectParts(
     }),
   );
   const judged = court ? await withVerdicts(court, pyramid, inspected) : inspected;
-  const classed = judged.map(({ classChances, ...sighting }) => ({
-    ...sighting,
-    class: classes[classChances.indexOf(Math.max(...classChances))]!,
-  }));
-  return oneOfEach((comesInSets ? amongCompany(classed) : classed).filter(({ score }) => score >= minScore));
+  const classed = judged.map(({ classChances, ...sighting }) => {
+    const classChance = Math.max(...classChances);
+    return { ...sighting, classChance, class: classes[classChances.indexOf(classChance)]! };
+  });
+  const counts = ({ score }: Sighting) => score >= minScore;
+  // Doubt of the class comes last, or a piece of such a part would be reported in its place.
+  return oneOfEach((comesInSets ? amongCompany(classed) : classed).filter(counts))
+    .map(({ classChance, ...sighting }) => ({ ...sighting, score: Math.min(sighting.score, classChance) }))
+    .filter(counts)
+    .sort((a, b) => b.score - a.score);
 }
 
 /** How many classes an inspector tells apart, which only its output shows. */
