@@ -19,8 +19,8 @@ export interface Layers<T> {
   block(name: string, input: T, channels: number, options?: Convolution & { plus?: T }): T;
   /** Convolution with a bias and no batch norm, as the papers have it. ReLU by default. */
   plain(name: string, input: T, channels: number, options?: Convolution & { activation?: Activation }): T;
-  /** A 1×1 convolution with one output for each of the biases that it starts from. */
-  head(name: string, input: T, biases: number[]): T;
+  /** A 1×1 convolution with one output for each of the biases that it starts from. Its weights start near 0, or as He's. */
+  head(name: string, input: T, biases: number[], start?: "small" | "He"): T;
   /** Nearest neighbour, by a factor down and across. */
   upsample(input: T, factor?: Vec2): T;
   /** The greatest of each 2×2 square; an odd row or column is dropped. */

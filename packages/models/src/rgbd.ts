@@ -144,7 +144,8 @@ function rgbdTask(method: RgbdMethod, vgg: Vgg, setting: Setting, regime: "publi
       activation: isParallel ? "tanh" : "relu",
     });
     const second = layers.plain("fc2", layers.dropout(first, DROPOUT), 512, { kernel: 1 });
-    return { location: layers.head("location", layers.dropout(second, DROPOUT), [0, 0, 0]) };
+    const start = regime === "published" ? "He" : "small";
+    return { location: layers.head("location", layers.dropout(second, DROPOUT), [0, 0, 0], start) };
   };
   const whole: Architecture = (layers, patches) => top(layers, trunk(layers, patches).features!);
 

@@ -39,8 +39,9 @@ export function initialWeights(architecture: Architecture, inputChannels: number
         add(`${name}.bias`, [channels], () => 0);
         return channels;
       },
-      head(name, inputs, biases) {
-        add(`${name}.weight`, [1, 1, inputs, biases.length], () => random.normal(0.01));
+      head(name, inputs, biases, start = "small") {
+        const deviation = start === "small" ? 0.01 : Math.sqrt(2 / inputs);
+        add(`${name}.weight`, [1, 1, inputs, biases.length], () => random.normal(deviation));
         add(`${name}.bias`, [biases.length], (index) => biases[index]!);
         return biases.length;
       },
