@@ -57,12 +57,14 @@ test("it rescales to a size within 5% of the one that it learned, and refuses an
 test("an RGB-D model is scored on the test split against the view's span, with its losses and attention", async () => {
   const out = join(folder, "rgbd-model");
   await train({ dataset: tabletop, out, method: "rgbd-parallel", epochs: 1 });
-  const { photos, target } = await evaluate({ source: tabletop, model: out, out });
+  const evaluation = await evaluate({ source: tabletop, model: out, out });
+  const { photos, target } = evaluation;
   expect([photos, target.name, target.placed]).toEqual([1, "item-01", 1]);
   expect(target.spanMm).toBeGreaterThan(450);
-  expect(readFileSync(join(out, "report.html"), "utf8")).toMatch(
-    /Loss of the regressor network[^]*alt="Attention maps"/,
-  );
+  const report = readFileSync(join(out, "report.html"), "utf8");
+  expect(report).toMatch(/Loss of the regressor network[^]*alt="Attention maps"/);
+  // It always answers, and has no outline, so these could only flatter it.
+  expect(report + formatEvaluation(evaluation)).not.toMatch(/>F1<| F1 |wrong outlines/);
   const localizer = await createLocalizer({ model: out });
   onTestFinished(() => localizer.close());
   await expect(localizer.locate(await readPhoto(join(tabletop, "images/00000/0000000.jpg")))).rejects.toThrow(

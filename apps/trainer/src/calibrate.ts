@@ -40,7 +40,8 @@ export async function calibrate(
 ): Promise<Calibration> {
   const { method, classes, backbone } = localizer.manifest;
   const [tally, onPlanes, withDepth] = [new Tally(), new Tally(), new Tally()];
-  const match = method.startsWith("rgbd") ? matchTarget(classes[0]!) : matchByBase;
+  const isRegressor = method.startsWith("rgbd");
+  const match = isRegressor ? matchTarget(classes[0]!) : matchByBase;
   const count = Math.min(calibrationCount(dataset), backbone.name === "vgg16" ? MOST_RENDERS_FOR_VGG16 : Infinity);
   let seen = 0;
   for await (const labels of heldOutAnnotations(dataset)) {
@@ -64,10 +65,10 @@ export async function calibrate(
     if (seen === count) break;
   }
 
-  const { f1, placed, errorMm } = tally.figures();
-  reporter.note(
-    `On ${seen} held-out renders: F1 ${f1?.toFixed(3) ?? "unknown"}${errorMm ? `, median error ${errorMm.median.toFixed(2)} mm` : ", no part placed"}`,
-  );
+  const { placed, errorMm, ...figures } = tally.figures();
+  const f1 = isRegressor ? null : figures.f1;
+  const error = errorMm ? `median error ${errorMm.median.toFixed(2)} mm` : "no part placed";
+  reporter.note(`On ${seen} held-out renders: ${f1 === null ? "" : `F1 ${f1.toFixed(3)}, `}${error}`);
   const heldOut = { renders: seen, f1, placed, medianErrorMm: errorMm?.median ?? null };
   if (method !== "geometric") return { heldOut };
   return {

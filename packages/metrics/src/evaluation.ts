@@ -17,6 +17,8 @@ export interface Evaluation extends Summary {
   model: string;
   method: string;
   threshold: number;
+  /** False for a regressor. It always answers, so its counts and its F1 say nothing. */
+  detects: boolean;
   /** The images are renders, on which a model does better than on photos. */
   isRendered: boolean;
   averagePrecision: AveragePrecisions | null;

@@ -24,7 +24,7 @@ function detectionTable(evaluation: Evaluation): Table {
   ];
   return {
     head: ["Set", "Photos", "Labelled", "Found", "False alarms", "Precision", "Recall", "F1", "Placed", "Mean mm"],
-    rows: [row("all", evaluation), ...evaluation.testSets.map((set) => row(set.name, set))],
+    rows: evaluation.detects ? [row("all", evaluation), ...evaluation.testSets.map((set) => row(set.name, set))] : [],
   };
 }
 
@@ -68,9 +68,9 @@ const budgetTable = ({ budget }: Evaluation): Table => ({
   ]),
 });
 
-function checkTable({ placed, wrongOutlines, closeNeighbours: close, published }: Figures): Table {
+function checkTable({ outlines, wrongOutlines, closeNeighbours: close, published }: Figures): Table {
   const rows = [
-    (placed > 0 || wrongOutlines > 0) && ["wrong outlines accepted", String(wrongOutlines)],
+    outlines > 0 && ["wrong outlines accepted", String(wrongOutlines)],
     close.labelled > 0 && ["close neighbours found", `${close.found} of ${close.labelled}`],
     close.placed > 0 && ["close neighbours with their own position", `${close.withOwnPosition} of ${close.placed}`],
     published && [

@@ -32,6 +32,8 @@ export interface Figures extends DetectionRates {
   coverageByThirds: Coverage[];
   heightErrorMm: Spread | null;
   looseAxisErrorDeg: Spread | null;
+  /** Photos in which one was accepted, and those of them in which it was wrong. */
+  outlines: number;
   wrongOutlines: number;
   /** Mounted parts within two diameters of another. Its own position is one within half a diameter of the truth. */
   closeNeighbours: { labelled: number; found: number; placed: number; withOwnPosition: number };
@@ -70,7 +72,7 @@ function nullReasonOf({ warnings }: ScoredPhoto["result"]): string {
 /** Adds up photos as they come, keeping a few numbers for each part. */
 export class Tally {
   readonly placements: Placement[] = [];
-  private readonly counts = { photos: 0, labelled: 0, found: 0, falseAlarms: 0, wrongOutlines: 0 };
+  private readonly counts = { photos: 0, labelled: 0, found: 0, falseAlarms: 0, outlines: 0, wrongOutlines: 0 };
   private readonly neighbours = { labelled: 0, found: 0, placed: 0, withOwnPosition: 0 };
   private readonly errors = { height: [] as number[], axis: [] as number[], published: [] as number[] };
   private readonly nullReasons = new Map<string, number>();
@@ -84,6 +86,7 @@ export class Tally {
     const crowded = new Set(expected.filter((label) => hasCloseNeighbour(label, expected)));
     this.counts.photos++;
     this.counts.labelled += expected.length;
+    this.counts.outlines += Number(Boolean(photo.result.workpiece));
     this.counts.wrongOutlines += Number(hasWrongOutline(photo.annotation, photo.result.workpiece));
     this.neighbours.labelled += crowded.size;
     for (const { part, label } of pairs) {
@@ -117,7 +120,7 @@ export class Tally {
   }
 
   figures(): Figures {
-    const { photos, labelled, found, falseAlarms, wrongOutlines } = this.counts;
+    const { photos, labelled, found, falseAlarms, outlines, wrongOutlines } = this.counts;
     const bounded = this.placements.filter(({ exactScale, radiusMm }) => !exactScale && radiusMm > 0);
     const publishedMm = spreadOf(this.errors.published);
     const withinHalfInch = this.errors.published.filter((errorMm) => errorMm < HALF_INCH_MM).length;
@@ -133,6 +136,7 @@ export class Tally {
       coverageByThirds: coverageByThirds(bounded),
       heightErrorMm: spreadOf(this.errors.height),
       looseAxisErrorDeg: spreadOf(this.errors.axis),
+      outlines,
       wrongOutlines,
       closeNeighbours: { ...this.neighbours },
       published: publishedMm && { errorMm: publishedMm, withinHalfInch },

@@ -90,6 +90,7 @@ test("the report stands alone, fits a phone, and keeps names as text", async () 
       ...names,
       testSets: [{ ...figures, name: HOSTILE, byThreshold: tally.byThreshold(0.1), asPublished: tally.asPublished() }],
       threshold: 0.5,
+      detects: true,
       byThreshold: tally.byThreshold(0.1),
       budget: [],
     },

@@ -105,6 +105,7 @@ export async function scoreSet(set: LabelledSet, localizer: Localizer, options: 
     model,
     method,
     threshold,
+    detects: !isRegressor,
     isRendered: set.isRendered,
     ...summaryOf(overall),
     averagePrecision: precision.figures(),

@@ -28,13 +28,13 @@ const card = (title: string, note: string, body: Markup | null, width: "wide" | 
 const section = (title: string, cards: (Markup | null)[]) =>
   cards.some(Boolean) && markup`<section><h2>${title}</h2><div class="cards">${cards}</div></section>`;
 
-function headline({ f1, found, labelled, falseAlarms, placed, errorMm, coverage }: Evaluation): Markup {
+function headline({ detects, f1, found, labelled, falseAlarms, placed, errorMm, coverage }: Evaluation): Markup {
   const tile = (name: string, value: string, detail: string) =>
     markup`<div><dt>${name}</dt><dd>${value}<small>${detail}</small></dd></div>`;
   return markup`<dl class="headline">${[
-    tile("F1", fixed(f1, 3), `${found} of ${labelled} found`),
-    tile("False alarms", String(falseAlarms), `among ${found + falseAlarms} reported`),
-    errorMm && tile("Placed", percent(placed / found), `${placed} of ${found} found`),
+    detects && tile("F1", fixed(f1, 3), `${found} of ${labelled} found`),
+    detects && tile("False alarms", String(falseAlarms), `among ${found + falseAlarms} reported`),
+    detects && errorMm && tile("Placed", percent(placed / found), `${placed} of ${found} found`),
     errorMm && tile("Mean error", `${fixed(errorMm.mean, 2)} mm`, `worst ${fixed(errorMm.max, 2)} mm`),
     coverage &&
       tile("Within own radius", percent(coverage.within), `mean radius ${fixed(coverage.meanRadiusMm, 2)} mm`),
@@ -71,19 +71,22 @@ function attentionCard({ jpeg, isByBin }: NonNullable<TrainingRecord["attention"
 /** One HTML page that needs no other file and runs no script. */
 export async function evaluationReport(contents: ReportContents): Promise<string> {
   const { evaluation, placements, training } = contents;
-  const { model, source, photos, threshold, coverage, warnings, testSets, isRendered } = evaluation;
+  const { model, source, photos, threshold, detects, coverage, warnings, testSets, isRendered } = evaluation;
   const tables = tablesOf(evaluation);
   const sections = [
     section("Detection", [
       card("Counts", `At the model's threshold of ${threshold}.`, table(tables.detection), "wide"),
-      card("Against the threshold", "Raising it trades false alarms for misses.", thresholdChart(evaluation)),
+      card(
+        "Against the threshold",
+        "Raising it trades false alarms for misses.",
+        detects ? thresholdChart(evaluation) : null,
+      ),
       card(
         "Error budget",
         "What is left when the labels replace one stage. Fix the one that gains most.",
         table(tables.budget),
       ),
       card("Average precision", "By the overlap of boxes, so loose labels lower it.", table(tables.precision)),
-      card("The target", "Its mean error as a share of the view's width.", table(tables.target), "wide"),
     ]),
     section("Beside the bolt paper", [
       card("Table 1", "Against the published positions, where the labels have them.", table(tables.paper)),
@@ -93,6 +96,7 @@ export async function evaluationReport(contents: ReportContents): Promise<string
       ),
     ]),
     section("Positions", [
+      card("The target", "Its mean error as a share of the view's width.", table(tables.target), "wide"),
       card(
         "Distribution of errors",
         "Over the parts that were found and placed.",
