@@ -27,7 +27,8 @@ async function learnerAfter(stage, steps) {
   const learner = learnerOf(tf, stage);
   const batch = await completed(stage.task, learner, randomBatch(stage.task, stage.task.format.width > 200 ? 2 : 4));
   const losses = [];
-  for (let step = 1; step <= steps; step++) losses.push(await learner.train([batch], 0.3, step));
+  // Longer steps overshoot on so few images.
+  for (let step = 1; step <= steps; step++) losses.push(await learner.train([batch], 0.1, step));
   return { learner, batch, losses };
 }
 
