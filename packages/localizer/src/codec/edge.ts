@@ -1,6 +1,6 @@
 import { length2, scale2, type Vec2 } from "@boltsight/geometry";
 import type { EdgePoint } from "../observation.js";
-import { sigmaFromLogError, sigmoid, softmax } from "./activations.js";
+import { sigmaFromLogError, sigmoid } from "./activations.js";
 import { photoFromPatch, standardize, viewAround, type PatchFormat, type View } from "./patch.js";
 
 /** A strip runs along an edge, with the face above and the table below. */
@@ -30,18 +30,18 @@ export function edgeView(centrePx: Vec2, along: Vec2, alongStepPx: number, acros
   return viewAround(centrePx, scale2(along, alongStepPx), scale2([-along[1], along[0]], acrossStepPx), edgeFormat);
 }
 
-const ROWS = [...Array(EDGE.rows).keys()];
-
 export function decodeEdge(cells: Float32Array, view: View): EdgeReading[] {
   const { columns, rows, channels, columnStride, rowStride } = EDGE;
   const readings: EdgeReading[] = [];
   for (let column = 0; column < columns; column++) {
     const value = (row: number, channel: number) => cells[(row * columns + column) * channels + channel]!;
-    const weights = softmax(ROWS.map((row) => value(row, 0)));
-    const peak = weights.indexOf(Math.max(...weights));
-    const sums = { shows: 0, near: 0, row: 0, logError: 0 };
+    // Not `softmax`, whose arrays, made for every column, slow each photo.
+    let peak = 0;
+    for (let row = 1; row < rows; row++) if (value(row, 0) > value(peak, 0)) peak = row;
+    const sums = { all: 0, shows: 0, near: 0, row: 0, logError: 0 };
     for (let row = 0; row < rows; row++) {
-      const weight = weights[row]!;
+      const weight = Math.exp(value(row, 0) - value(peak, 0));
+      sums.all += weight;
       sums.shows += value(row, 3);
       // Only the peak's neighbours count: a mean over two rival edges would lie on neither.
       if (Math.abs(row - peak) > 1) continue;
@@ -52,7 +52,7 @@ export function decodeEdge(cells: Float32Array, view: View): EdgeReading[] {
     readings.push({
       pointPx: photoFromPatch(view, [(column + 0.5) * columnStride, (sums.row / sums.near) * rowStride]),
       sigmaPx: sigmaFromLogError(sums.logError / sums.near) * rowStride * length2(view.downPx),
-      confidence: sums.near * sigmoid(sums.shows / rows),
+      confidence: (sums.near / sums.all) * sigmoid(sums.shows / rows),
     });
   }
   return readings;

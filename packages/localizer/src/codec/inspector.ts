@@ -40,18 +40,20 @@ export function inspectorView(candidate: Candidate, mirrored = false): View {
   return viewAround(candidate.centrePx, [mirrored ? -stepPx : stepPx, 0], [0, stepPx], inspectorFormat);
 }
 
-const CELLS = [...Array(INSPECTOR.cellsPerSide ** 2).keys()];
-
 /** The mean of the cells' votes, weighted by a softmax, in cells from the patch's centre. */
 function votedPoint(cells: Float32Array, firstChannel: number): Vec2 {
   const { cellsPerSide, cellChannels } = INSPECTOR;
-  const value = (cell: number, channel: number) => cells[cell * cellChannels + firstChannel + channel]!;
-  const point: Vec2 = [0.5 - cellsPerSide / 2, 0.5 - cellsPerSide / 2];
-  softmax(CELLS.map((cell) => value(cell, 0))).forEach((weight, cell) => {
-    point[0] += weight * ((cell % cellsPerSide) + value(cell, 1));
-    point[1] += weight * (Math.floor(cell / cellsPerSide) + value(cell, 2));
-  });
-  return point;
+  // Not `softmax`, whose arrays, made for every look, slow each photo.
+  let peak = -Infinity;
+  for (let at = firstChannel; at < cells.length; at += cellChannels) peak = Math.max(peak, cells[at]!);
+  const sums = { weight: 0, x: 0, y: 0 };
+  for (let at = firstChannel, cell = 0; at < cells.length; at += cellChannels, cell++) {
+    const weight = Math.exp(cells[at]! - peak);
+    sums.weight += weight;
+    sums.x += weight * ((cell % cellsPerSide) + cells[at + 1]!);
+    sums.y += weight * (Math.floor(cell / cellsPerSide) + cells[at + 2]!);
+  }
+  return [sums.x, sums.y].map((sum) => sum / sums.weight + 0.5 - cellsPerSide / 2) as Vec2;
 }
 
 export interface Look extends Sighting {
