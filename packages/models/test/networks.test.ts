@@ -27,8 +27,9 @@ async function learnerAfter(stage, steps) {
   const learner = learnerOf(tf, stage);
   const batch = await completed(stage.task, learner, randomBatch(stage.task, stage.task.format.width > 200 ? 2 : 4));
   const losses = [];
-  // Longer steps overshoot on so few images.
-  for (let step = 1; step <= steps; step++) losses.push(await learner.train([batch], 0.1, step));
+  // Adam's longer steps overshoot on so few images.
+  const pace = stage.optimizer.kind === "adam" ? 0.1 : 0.3;
+  for (let step = 1; step <= steps; step++) losses.push(await learner.train([batch], pace, step));
   return { learner, batch, losses };
 }
 
