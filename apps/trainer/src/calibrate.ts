@@ -1,7 +1,7 @@
 import { readScaleOf, type Dataset } from "@boltsight/dataset";
 import { readPhoto } from "@boltsight/formats";
 import { clamp } from "@boltsight/geometry";
-import type { Localizer } from "@boltsight/localizer";
+import { isRegressor, type Localizer } from "@boltsight/localizer";
 import { hasWrongOutline, inFrameOf, matchByBase, matchTarget, spreadOf, Tally } from "@boltsight/metrics";
 import { annotatePhoto } from "@boltsight/report";
 import { writeAtomic, type Reporter } from "@boltsight/runtime";
@@ -40,14 +40,13 @@ export async function calibrate(
 ): Promise<Calibration> {
   const { method, classes, backbone } = localizer.manifest;
   const [tally, onPlanes, withDepth] = [new Tally(), new Tally(), new Tally()];
-  const isRegressor = method.startsWith("rgbd");
-  const match = isRegressor ? matchTarget(classes[0]!) : matchByBase;
+  const match = isRegressor(method) ? matchTarget(classes[0]!) : matchByBase;
   const count = Math.min(calibrationCount(dataset), backbone.name === "vgg16" ? MOST_RENDERS_FOR_VGG16 : Infinity);
   let seen = 0;
   for await (const labels of heldOutAnnotations(dataset)) {
     const photo = await readPhoto(dataset.imagePath(labels));
     const onPlane = labels.workpiece && { workpieceMm: labels.workpiece.sizeMm };
-    const byDepth = /^(geometric|rgbd)/.test(method) ? await readScaleOf(labels, dataset) : null;
+    const byDepth = isRegressor(method) || method === "geometric" ? await readScaleOf(labels, dataset) : null;
     const scales = [byDepth, onPlane].filter((scale) => scale !== null);
     for (const [at, scale] of (scales.length > 0 ? scales : [{}]).entries()) {
       const result = await localizer.locate(photo, scale);
@@ -66,7 +65,7 @@ export async function calibrate(
   }
 
   const { placed, errorMm, ...figures } = tally.figures();
-  const f1 = isRegressor ? null : figures.f1;
+  const f1 = isRegressor(method) ? null : figures.f1;
   const error = errorMm ? `median error ${errorMm.median.toFixed(2)} mm` : "no part placed";
   reporter.note(`On ${seen} held-out renders: ${f1 === null ? "" : `F1 ${f1.toFixed(3)}, `}${error}`);
   const heldOut = { renders: seen, f1, placed, medianErrorMm: errorMm?.median ?? null };

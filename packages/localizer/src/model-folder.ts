@@ -15,6 +15,9 @@ const FAST = { name: "fast", leftOut: /^(backbone|judge)\./ };
 export const METHODS = ["geometric", "paper", "single", ...RGBD_METHODS] as const;
 export type Method = (typeof METHODS)[number];
 
+/** These take depth, and always answer with one position of their one target. */
+export const isRegressor = (method: Method): boolean => RGBD_METHODS.some((name) => name === method);
+
 const sizeSchema = z.tuple([z.number().positive(), z.number().positive()]);
 
 const common = z.object({

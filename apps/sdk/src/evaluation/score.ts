@@ -1,7 +1,7 @@
 import { readScaleOf, type Annotation } from "@boltsight/dataset";
 import type { Photo, Scale } from "@boltsight/formats";
 import type { Vec2 } from "@boltsight/geometry";
-import { measure, type Localizer, type Measurement } from "@boltsight/localizer";
+import { isRegressor, measure, type Localizer, type Measurement } from "@boltsight/localizer";
 import {
   AveragePrecision,
   inFrameOf,
@@ -67,19 +67,19 @@ function budgetRow([truthFor, tally]: [TruthSwap, Tally]): BudgetRow {
 export async function scoreSet(set: LabelledSet, localizer: Localizer, options: EvaluateOptions): Promise<Scores> {
   const { reporter = silentReporter, source, model = "the shipped model" } = options;
   const { threshold, classes, method } = localizer.manifest;
-  const isRegressor = method.startsWith("rgbd");
-  const match = isRegressor ? matchTarget(classes[0]!) : set.match;
+  const detects = !isRegressor(method);
+  const match = detects ? set.match : matchTarget(classes[0]!);
   const overall = new Tally(threshold);
   const testSets = new Map<string, Tally>();
   const budget = new Map<TruthSwap, Tally>([["nothing", overall]]);
   const [worst, precision] = [new WorstCases(threshold, WORST_OF_EACH_KIND), new AveragePrecision()];
-  const targetName = isRegressor ? classes[0] : set.target;
+  const targetName = detects ? set.target : classes[0];
   const target = targetName ? new TargetTally(targetName, threshold) : null;
   const unknownClasses = new Set<string>();
   let [done, hasPositions] = [0, false];
 
   for await (const labels of set.annotations()) {
-    const scale = await scaleFor(labels, set, isRegressor || method === "geometric", options.workpieceMm);
+    const scale = await scaleFor(labels, set, isRegressor(method) || method === "geometric", options.workpieceMm);
     const score = ({ parts, ...result }: Measurement): ScoredPhoto => {
       const annotation = inFrameOf(labels, result);
       return { annotation, result, matches: match(annotation.parts, parts), exactScale: Boolean(scale.points) };
@@ -87,7 +87,7 @@ export async function scoreSet(set: LabelledSet, localizer: Localizer, options: 
     const { result, swaps } = await locateAndSwap(localizer, await readLabelledPhoto(set, labels), scale, labels, set);
     const scored = score(result);
     for (const tally of [overall, worst, target]) tally?.add(scored);
-    if (!isRegressor) precision.add(scored.annotation.parts, result.parts);
+    if (detects) precision.add(scored.annotation.parts, result.parts);
     if (labels.testSet) tallyIn(testSets, labels.testSet, threshold).add(scored);
     for (const [truthFor, swapped] of swaps) tallyIn(budget, truthFor, threshold).add(score(swapped));
     hasPositions ||= labels.parts.some((part) => part.positionMm);
@@ -105,7 +105,7 @@ export async function scoreSet(set: LabelledSet, localizer: Localizer, options: 
     model,
     method,
     threshold,
-    detects: !isRegressor,
+    detects,
     isRendered: set.isRendered,
     ...summaryOf(overall),
     averagePrecision: precision.figures(),
